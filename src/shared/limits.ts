@@ -1,0 +1,10 @@
+/** Sizes past which the server refuses. docs/limits.md lists them for users. */
+export const LIMITS = {
+  titleChars: 255,
+  documentChars: 4_000_000,
+  /** One JSON request or sync message: the largest document, at its widest encoding. */
+  messageBytes: 32 * 1024 * 1024,
+  treeDepth: 64,
+  listItems: 1000,
+  passwordChars: { min: 8, max: 256 },
+} as const;

@@ -1,0 +1,12 @@
+/** How Markdown and the web app name a page. Links hold ids, so they survive renames and moves. */
+
+export const pageUrl = (pageId: string): string => `/p/${pageId}`;
+
+/** The bytes of a FILE page. */
+export const fileUrl = (pageId: string): string => `/api/pages/${pageId}/file`;
+
+/** The page that a link made by `pageUrl` or `fileUrl` points to. */
+export function linkedPageId(url: string): string | undefined {
+  const match = /^\/(?:p\/(\w+)|api\/pages\/(\w+)\/file)(?:[?#]|$)/.exec(url);
+  return match?.[1] ?? match?.[2];
+}

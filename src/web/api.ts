@@ -1,0 +1,3 @@
+import { createClient } from "../shared/client.ts";
+
+export const api = createClient({ url: "" });
