@@ -1,0 +1,16 @@
+import { queryOptions, useSuspenseQuery } from "@tanstack/react-query";
+import type { Output } from "../../../shared/client.ts";
+import { api } from "../../api.ts";
+
+export type Me = Output<"GET /api/me">;
+
+export const meQuery = queryOptions({
+  queryKey: ["me"],
+  queryFn: () => api("GET /api/me"),
+  staleTime: 60_000,
+});
+
+/** The signed-in member and their workspaces. Every screen inside the layout has one. */
+export function useMe(): Me {
+  return useSuspenseQuery(meQuery).data;
+}

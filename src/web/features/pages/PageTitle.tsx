@@ -1,0 +1,43 @@
+import { type ReactNode, useState } from "react";
+import { LIMITS } from "../../../shared/limits.ts";
+import type { PageSummary } from "../../../shared/pages.ts";
+import { renamePage } from "./changes.ts";
+
+interface Props {
+  page: PageSummary;
+  /** Called on Enter, to move on to the page's body. */
+  onEnter?: () => void;
+}
+
+/** The page's large title, which its editors change in place. It has no margins of its own. */
+export function PageTitle({ page, onEnter }: Props): ReactNode {
+  const [draft, setDraft] = useState<string>();
+  const look = "wrap-anywhere whitespace-pre-wrap font-bold text-3xl leading-tight tracking-tight";
+  if (!page.can.edit) return <h1 className={look}>{page.title}</h1>;
+  return (
+    <h1 className={`relative ${look}`} aria-label={page.title}>
+      {/* The hidden copy gives the field its height. */}
+      <span className="invisible">{draft ?? page.title} </span>
+      <textarea
+        aria-label="Title"
+        placeholder="Untitled"
+        maxLength={LIMITS.titleChars}
+        value={draft ?? page.title}
+        className="absolute inset-0 size-full resize-none overflow-hidden outline-none"
+        onChange={(event) => setDraft(event.target.value.replace(/\s*\n\s*/g, " "))}
+        onBlur={() => {
+          if (draft !== undefined) renamePage(page, draft);
+          setDraft(undefined);
+        }}
+        onKeyDown={(event) => {
+          if (event.nativeEvent.isComposing) return;
+          if (event.key === "Escape") setDraft(undefined);
+          if (event.key !== "Enter") return;
+          event.preventDefault();
+          event.currentTarget.blur();
+          onEnter?.();
+        }}
+      />
+    </h1>
+  );
+}

@@ -1,0 +1,76 @@
+import { CircleAlert, X } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
+import { Button, IconButton } from "./Button.tsx";
+import { errorMessage } from "./errorMessage.ts";
+import { createStore } from "./store.ts";
+
+interface Options {
+  action?: { label: string; onClick: () => void };
+  tone?: "error";
+}
+type Notice = Options & { id: number; message: string };
+
+const notices = createStore<Notice[]>([]);
+let lastId = 0;
+
+export function toast(message: string, options: Options = {}): void {
+  const others = notices.get().filter((notice) => notice.action || notice.message !== message);
+  notices.set([...others.slice(-2), { ...options, message, id: ++lastId }]);
+}
+
+export function toastError(error: unknown): void {
+  toast(errorMessage(error), { tone: "error" });
+}
+
+function dismiss(id: number): void {
+  notices.set(notices.get().filter((notice) => notice.id !== id));
+}
+
+function Toast({ id, message, action, tone }: Notice): ReactNode {
+  const [held, setHeld] = useState(false);
+  useEffect(() => {
+    if (held) return;
+    const timer = setTimeout(() => dismiss(id), action || tone ? 10_000 : 4000);
+    return () => clearTimeout(timer);
+  }, [id, held, action, tone]);
+  return (
+    <div
+      role="status"
+      className="floating pointer-events-auto flex max-w-md items-center gap-2 py-2 pr-2 pl-3"
+      onPointerEnter={() => setHeld(true)}
+      onPointerLeave={() => setHeld(false)}
+      onFocus={() => setHeld(true)}
+      onBlur={() => setHeld(false)}
+    >
+      {tone && <CircleAlert aria-hidden className="text-danger" />}
+      <span className="wrap-anywhere line-clamp-4 flex-1">{message}</span>
+      {action && (
+        <Button
+          variant="soft"
+          size="sm"
+          onClick={() => {
+            dismiss(id);
+            action.onClick();
+          }}
+        >
+          {action.label}
+        </Button>
+      )}
+      <IconButton icon={X} label="Dismiss" size="sm" onClick={() => dismiss(id)} />
+    </div>
+  );
+}
+
+export function Toaster(): ReactNode {
+  return (
+    <div
+      data-toasts
+      aria-live="polite"
+      className="pointer-events-none fixed inset-x-3 bottom-4 z-60 flex flex-col items-center gap-2"
+    >
+      {notices.use().map((notice) => (
+        <Toast key={notice.id} {...notice} />
+      ))}
+    </div>
+  );
+}
