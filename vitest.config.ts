@@ -3,7 +3,11 @@ import { defineConfig } from "vitest/config";
 const server = ["src/server/**/*.test.ts", "test/**/*.test.ts"];
 // These touch no database, so they run once.
 const pure = ["src/{shared,web}/**/*.test.ts", "src/server/**/*.unit.test.ts"];
-const timeouts = { testTimeout: 30_000, hookTimeout: 60_000 };
+const timeouts = {
+  testTimeout: 30_000,
+  hookTimeout: 60_000,
+  expect: { poll: { timeout: 10_000, interval: 20 } },
+};
 
 export default defineConfig({
   test: {

@@ -1,13 +1,21 @@
-// Builds the server and CLI with tsc and the web app with Vite, into dist/ or the folder given.
+// Builds the server and CLI with tsc, and the web app with Vite, into dist/.
 import { execSync } from "node:child_process";
-import { chmodSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
 import { build } from "vite";
 
-const out = resolve(process.argv[2] ?? "dist");
-rmSync(out, { recursive: true, force: true });
+rmSync("dist", { recursive: true, force: true });
 // Standard output stays clean: `npm pack` prints the archive's name there.
-execSync(`npx tsc -p tsconfig.build.json --outDir "${out}"`, { stdio: ["ignore", 2, 2] });
-chmodSync(resolve(out, "cli/main.js"), 0o755);
-await build({ configFile: "vite.config.ts", logLevel: "error", build: { outDir: resolve(out, "web") } });
-writeFileSync(resolve(out, ".built"), "");
+execSync("npx tsc -p tsconfig.build.json", { stdio: ["ignore", 2, 2] });
+chmodSync("dist/cli/main.js", 0o755);
+// Under a test runner NODE_ENV is "test", which would put React's development build in the app.
+process.env.NODE_ENV = "production";
+await build({ configFile: "vite.config.ts", logLevel: "error" });
+
+for (const name of readdirSync("dist/web/assets").filter((name) => /\.(js|css)$/.test(name))) {
+  const path = `dist/web/assets/${name}`;
+  const bytes = readFileSync(path);
+  writeFileSync(`${path}.gz`, gzipSync(bytes));
+  writeFileSync(`${path}.br`, brotliCompressSync(bytes, { params: { [constants.BROTLI_PARAM_QUALITY]: 9 } }));
+}
+writeFileSync("dist/.built", "");

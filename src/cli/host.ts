@@ -1,0 +1,70 @@
+import { text } from "node:stream/consumers";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { readSettings } from "../server/platform/settings.ts";
+
+const dataOption = (): Option => new Option("--data <dir>", "the data folder").default("./coterie-data");
+
+function parsePort(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= 65535) return Number(value);
+  throw new InvalidArgumentError("It must be a number from 0 to 65535.");
+}
+
+async function serve({ data, host, port }: { data: string; host: string; port: number }): Promise<void> {
+  const { startServer } = await import("../server/main.ts");
+  const settings = readSettings(data, process.env);
+  const server = await startServer(settings, { host, port }).catch((error: NodeJS.ErrnoException) => {
+    throw error.code === "EADDRINUSE"
+      ? new Error(`Port ${port} is in use. Choose another with --port.`)
+      : error;
+  });
+  for (const signal of ["SIGINT", "SIGTERM"])
+    process.once(signal, () => server.close().then(() => process.exit()));
+  const setup = server.setupUrl
+    ? `\n\nOpen this one-time link to create the admin:\n\n  ${server.setupUrl}\n`
+    : "";
+  console.log(`Coterie is running at ${server.url} with its data in ${settings.dataDir}${setup}`);
+}
+
+async function addUser({
+  data,
+  json,
+  ...user
+}: {
+  data: string;
+  json?: boolean;
+  email: string;
+  name: string;
+  admin?: boolean;
+}): Promise<void> {
+  const password = (await text(process.stdin)).replace(/\r?\n$/, "");
+  const offline = await import("../server/offline.ts");
+  const added = await offline.addUser(readSettings(data, process.env), { ...user, password });
+  console.log(
+    json
+      ? JSON.stringify(added)
+      : `Added ${added.email} as ${added.role === "admin" ? "an admin" : "a member"}.`,
+  );
+}
+
+/** The commands that run where the data is. They alone load the server's code. */
+export function addHostCommands(program: Command): void {
+  program
+    .command("serve")
+    .description("run the server")
+    .option("--port <port>", "the port to listen on; 0 for any free one", parsePort, 3000)
+    .option("--host <host>", "the address to listen on", "127.0.0.1")
+    .addOption(dataOption())
+    .action(serve);
+  program
+    .command("user")
+    .description("manage members from the server's machine")
+    .command("add")
+    .description("add a member to the first workspace, whether or not the server runs")
+    .requiredOption("--email <email>", "their email address")
+    .requiredOption("--name <name>", "their name")
+    .requiredOption("--password-stdin", "read their password from standard input")
+    .option("--admin", "make them a workspace admin")
+    .option("--json", "print the member as JSON")
+    .addOption(dataOption())
+    .action(addUser);
+}

@@ -1,0 +1,33 @@
+import type { z } from "zod";
+import { keyOperations } from "./features/accounts/keys.ts";
+import { linkOperations } from "./features/accounts/links.ts";
+import { sessionOperations } from "./features/accounts/sessions.ts";
+import { workspaceOperations } from "./features/accounts/workspace.ts";
+import { driveOperations } from "./features/drives/operations.ts";
+import { historyOperations } from "./features/history/operations.ts";
+import type { Operation } from "./features/operation.ts";
+import { pageOperations } from "./features/pages/operations.ts";
+import { restrictionOperations } from "./features/pages/restrictions.ts";
+import { pageTools } from "./features/pages/tools.ts";
+import { trashOperations } from "./features/pages/trash.ts";
+
+const all = [
+  ...sessionOperations,
+  ...linkOperations,
+  ...keyOperations,
+  ...workspaceOperations,
+  ...driveOperations,
+  ...pageOperations,
+  ...pageTools,
+  ...trashOperations,
+  ...restrictionOperations,
+  ...historyOperations,
+] as const;
+
+/** Everything that the product can do. */
+export const operations: readonly Operation[] = all;
+
+/** Each route's input and output, for the typed client. */
+export type Api = {
+  [O in (typeof all)[number] as O["route"]]: { input: z.input<O["input"]>; output: z.output<O["output"]> };
+};

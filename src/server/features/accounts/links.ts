@@ -1,0 +1,129 @@
+import { z } from "zod";
+import { memberActor, startSession } from "../../access/credentials.ts";
+import { type Db, exclusively } from "../../platform/database.ts";
+import { notFound, Refusal } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
+import { hashToken, newToken } from "../../platform/secrets.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { Title } from "../fields.ts";
+import { operation } from "../operation.ts";
+import { addMember, Email, findUser, firstWorkspace, hasAdmin, setPassword } from "./members.ts";
+import { hashPassword, Password } from "./passwords.ts";
+import { addWelcomeDrive } from "./welcome.ts";
+
+type Link = Tables["links"];
+
+const DAY_MS = 24 * 3600_000;
+const VALID_MS: Record<Link["kind"], number> = { setup: 7 * DAY_MS, invite: 7 * DAY_MS, reset: DAY_MS };
+
+export async function issueLink(
+  db: Db,
+  origin: string,
+  link: Omit<Link, "id" | "tokenHash" | "expiresAt">,
+): Promise<{ id: string; url: string; expiresAt: number }> {
+  const token = newToken();
+  const issued = { id: newId(), expiresAt: Date.now() + VALID_MS[link.kind] };
+  await db
+    .insertInto("links")
+    .values({ ...link, ...issued, tokenHash: hashToken(token) })
+    .execute();
+  return { ...issued, url: `${origin}/join/${token}` };
+}
+
+/** While there is no admin: a link that creates one, in place of any earlier link. */
+export async function issueSetupLink(db: Db, origin: string): Promise<string | undefined> {
+  if (await hasAdmin(db)) return undefined;
+  await db.deleteFrom("links").where("kind", "=", "setup").execute();
+  return (await issueLink(db, origin, { kind: "setup", workspaceId: null, email: null, role: "admin" })).url;
+}
+
+async function requireLink(db: Db, token: string): Promise<Link> {
+  const link = await db
+    .selectFrom("links")
+    .selectAll()
+    .where("tokenHash", "=", hashToken(token))
+    .where("expiresAt", ">", Date.now())
+    .executeTakeFirst();
+  if (link && !(link.kind === "setup" && (await hasAdmin(db)))) return link;
+  throw new Refusal("not_found", "This link has been used or has expired. Ask for a new one.");
+}
+
+const Token = z.string().max(200);
+const Redemption = z.object({
+  token: Token,
+  password: Password,
+  name: Title.optional(),
+  email: Email.optional(),
+  workspaceName: Title.optional(),
+});
+
+/** Uses up a link, and gives the id of the user whom it signs in. */
+async function redeem(trx: Db, input: z.infer<typeof Redemption>, passwordHash: string): Promise<string> {
+  const link = await requireLink(trx, input.token);
+  await trx.deleteFrom("links").where("id", "=", link.id).execute();
+  const email = link.email ?? input.email;
+  const known = email ? await findUser(trx, email) : undefined;
+  if (link.kind === "reset") {
+    const { id } = known ?? notFound("member");
+    await setPassword(trx, id, passwordHash);
+    return id;
+  }
+  if (!email || !input.name) throw new Refusal("invalid", "Give your name and email address.");
+  // Otherwise whoever holds an open invitation could take over a removed member's private pages.
+  if (known && !link.email)
+    throw new Refusal(
+      "conflict",
+      `${email} already has an account. Sign in, or ask for an invitation to that address.`,
+    );
+  const workspaceId = link.workspaceId ?? (await firstWorkspace(trx, input.workspaceName));
+  return addMember(trx, workspaceId, { email, name: input.name, passwordHash, role: link.role });
+}
+
+export const linkOperations = [
+  operation({
+    name: "get_link",
+    description: "Tells what a one-time link is for.",
+    group: "public",
+    effect: "read",
+    route: "GET /api/auth/links/{token}",
+    input: z.object({ token: Token }),
+    output: z.object({
+      kind: z.enum(["setup", "invite", "reset"]),
+      workspaceName: z.string().nullable(),
+      email: z.string().nullable(),
+    }),
+    async handler({ db }, { token }) {
+      const { kind, email, workspaceId } = await requireLink(db, token);
+      const workspace = await db
+        .selectFrom("workspaces")
+        .select("name")
+        .where("id", "=", workspaceId)
+        .executeTakeFirst();
+      return { kind, email, workspaceName: workspace?.name ?? null };
+    },
+  }),
+  operation({
+    name: "use_link",
+    description:
+      "Uses a one-time link to create the first admin, accept an invitation or reset a password, and signs in.",
+    group: "public",
+    effect: "write",
+    route: "POST /api/auth/links/{token}",
+    input: Redemption,
+    output: z.object({ startPageId: z.string().nullable().describe("The welcome page, after set-up.") }),
+    async handler(context, input) {
+      const { db, bus, http } = context;
+      const { kind } = await requireLink(db, input.token);
+      const passwordHash = await hashPassword(input.password);
+      const userId = await exclusively(db, "tree", (trx) => redeem(trx, input, passwordHash));
+      await bus.publish("access", kind === "reset" ? { userId } : {});
+      http.setSession(await startSession(db, userId));
+      return {
+        startPageId:
+          kind === "setup"
+            ? await addWelcomeDrive({ ...context, actor: await memberActor(db, userId) })
+            : null,
+      };
+    },
+  }),
+] as const;

@@ -1,0 +1,155 @@
+import { z } from "zod";
+import { LIMITS } from "../../../shared/limits.ts";
+import { startSession } from "../../access/credentials.ts";
+import { Refusal } from "../../platform/errors.ts";
+import { limitFailures } from "../../platform/rate-limit.ts";
+import { hashToken } from "../../platform/secrets.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { Title } from "../fields.ts";
+import { type Context, Nothing, operation, type PublicContext } from "../operation.ts";
+import { Email, findUser, hasAdmin, MemberRole, setPassword } from "./members.ts";
+import { hashPassword, Password, verifyPassword } from "./passwords.ts";
+
+const User = z.object({ id: z.string(), name: z.string(), email: z.string() });
+const Me = z.object({
+  user: User,
+  workspaces: z.array(z.object({ id: z.string(), name: z.string(), role: MemberRole })),
+});
+const Guess = z.string().max(LIMITS.passwordChars.max);
+
+async function checkPassword(
+  { db, http }: PublicContext,
+  email: string,
+  password: string,
+): Promise<Tables["users"]> {
+  const user = await findUser(db, email);
+  // Keyed by the hash too, so that a reset lifts the lock.
+  const account = `${email} ${user?.passwordHash}`;
+  const allowances = [
+    { key: `sign-in ${http.address} ${account}`, attempts: 10, minutes: 10 },
+    { key: `sign-in ${account}`, attempts: 50, minutes: 10 },
+    { key: `sign-in ${http.address}`, attempts: 200, minutes: 10 },
+  ];
+  return limitFailures(db, allowances, async () => {
+    if ((await verifyPassword(password, user?.passwordHash)) && user) return user;
+    throw new Refusal("unauthenticated", "That email address and password do not match.");
+  });
+}
+
+async function describeMe({ db, actor }: Context): Promise<z.infer<typeof Me>> {
+  const user = await db
+    .selectFrom("users")
+    .select(["id", "name", "email"])
+    .where("id", "=", actor.userId)
+    .executeTakeFirstOrThrow();
+  const workspaces = await db
+    .selectFrom("members")
+    .innerJoin("workspaces", "workspaces.id", "members.workspaceId")
+    .select(["id", "name", "role"])
+    .where("userId", "=", user.id)
+    .orderBy("members.createdAt")
+    .execute();
+  return { user, workspaces };
+}
+
+export const sessionOperations = [
+  operation({
+    name: "get_status",
+    description: "Tells whether the server still waits for its first admin.",
+    group: "public",
+    effect: "read",
+    route: "GET /api/auth/status",
+    input: z.object({}),
+    output: z.object({ needsSetup: z.boolean() }),
+    handler: async ({ db }) => ({ needsSetup: !(await hasAdmin(db)) }),
+  }),
+  operation({
+    name: "sign_in",
+    description: "Starts a session, and sets its cookie.",
+    group: "public",
+    effect: "write",
+    route: "POST /api/auth/sign-in/email",
+    input: z.object({ email: Email, password: Guess }),
+    output: z.object({ user: User }),
+    async handler(context, { email, password }) {
+      const { id, name } = await checkPassword(context, email, password);
+      if (
+        !(await context.db.selectFrom("members").select("role").where("userId", "=", id).executeTakeFirst())
+      ) {
+        throw new Refusal(
+          "forbidden",
+          "You are no longer a member of this workspace. Ask an admin for an invitation.",
+        );
+      }
+      context.http.setSession(await startSession(context.db, id));
+      return { user: { id, name, email } };
+    },
+  }),
+  operation({
+    name: "sign_out",
+    description: "Ends the caller's session, and closes what it has open.",
+    group: "account",
+    effect: "write",
+    route: "POST /api/auth/sign-out",
+    input: z.object({}),
+    output: Nothing,
+    async handler({ db, bus, actor, http }) {
+      await db
+        .deleteFrom("sessions")
+        .where("tokenHash", "=", hashToken(http.session ?? ""))
+        .execute();
+      http.setSession(null);
+      await bus.publish("access", { userId: actor.userId });
+      return {};
+    },
+  }),
+  operation({
+    name: "get_me",
+    description: "Tells who the caller is. Any API key may ask.",
+    group: "identity",
+    effect: "read",
+    route: "GET /api/me",
+    input: z.object({}),
+    output: Me,
+    handler: describeMe,
+  }),
+  operation({
+    name: "update_me",
+    description: "Changes the caller's name.",
+    group: "account",
+    effect: "write",
+    route: "PATCH /api/me",
+    input: z.object({ name: Title }),
+    output: Me,
+    async handler(context, { name }) {
+      await context.db.transaction().execute(async (trx) => {
+        for (const table of ["users", "authors"] as const)
+          await trx.updateTable(table).set({ name }).where("id", "=", context.actor.userId).execute();
+      });
+      return describeMe(context);
+    },
+  }),
+  operation({
+    name: "change_password",
+    description: "Changes the caller's password, and ends their other sessions.",
+    group: "account",
+    effect: "write",
+    route: "POST /api/me/password",
+    input: z.object({ currentPassword: Guess, newPassword: Password }),
+    output: Nothing,
+    async handler(context, { currentPassword, newPassword }) {
+      const { db, bus, http } = context;
+      const { user } = await describeMe(context);
+      await checkPassword(context, user.email, currentPassword).catch((error: unknown) => {
+        // Clients take 401 to mean that the session is over.
+        throw error instanceof Refusal && error.code === "unauthenticated"
+          ? new Refusal("invalid", "That is not your current password.")
+          : error;
+      });
+      const passwordHash = await hashPassword(newPassword);
+      await db.transaction().execute((trx) => setPassword(trx, user.id, passwordHash, http.session));
+      await bus.publish("access", { userId: user.id });
+      return {};
+    },
+  }),
+] as const;

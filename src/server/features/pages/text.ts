@@ -1,0 +1,49 @@
+import type { Role } from "../../../shared/pages.ts";
+import { barred } from "../../access/actor.ts";
+import { Refusal } from "../../platform/errors.ts";
+import type { Write, Written } from "../../sync/documents.ts";
+import type { Context } from "../operation.ts";
+import { type PageRow, requirePage } from "./queries.ts";
+
+export async function requireDocument(
+  context: Pick<Context, "db" | "actor" | "turn">,
+  pageId: string,
+  role: Role,
+): Promise<PageRow> {
+  const page = await requirePage(context, pageId, role);
+  if (page.type !== "DOCUMENT")
+    throw new Refusal("invalid", `Only a DOCUMENT has text; this page is a ${page.type}.`);
+  return page;
+}
+
+/** A key that may write but not read must not get the text back by writing. */
+export const mayRead = (context: Context): boolean => !barred(context.actor, "read", "read");
+
+interface TextChange {
+  baseVersion: string;
+  /** Makes the wanted text from the text of `baseVersion`. */
+  edit(base: string): string;
+  kind?: Write["kind"];
+  idempotencyKey?: string | undefined;
+}
+
+/** The one way that operations change a document's text. */
+export async function changeText(context: Context, pageId: string, change: TextChange): Promise<Written> {
+  await requireDocument(context, pageId, "editor");
+  const base = await context.documents.textOf(pageId, change.baseVersion);
+  try {
+    const written = await context.documents.write(pageId, {
+      author: context.actor.author,
+      kind: change.kind ?? "write",
+      base,
+      wanted: change.edit(base),
+      idempotencyKey: change.idempotencyKey,
+      async alongside(trx, { before, after }) {
+        if (before !== after) await context.turn?.changed(trx, { kind: "edited", pageId, before, after });
+      },
+    });
+    return mayRead(context) ? written : { ...written, skipped: [] };
+  } catch (error) {
+    throw error instanceof Refusal && !mayRead(context) ? new Refusal(error.code, error.message) : error;
+  }
+}

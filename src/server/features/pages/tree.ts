@@ -1,0 +1,227 @@
+import { generateKeyBetween } from "fractional-indexing";
+import type { Updateable } from "kysely";
+import { LIMITS } from "../../../shared/limits.ts";
+import type { PageType } from "../../../shared/pages.ts";
+import { atLeast } from "../../access/rights.ts";
+import { type Db, exclusively, inBatches } from "../../platform/database.ts";
+import { notFound, Refusal } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
+import { markStale } from "../../platform/stale.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { checkLength } from "../../sync/documents.ts";
+import { seedDocument } from "../../sync/log.ts";
+import { normalizeText } from "../../sync/merge.ts";
+import { requireDrive } from "../drives/queries.ts";
+import type { Context } from "../operation.ts";
+import type { Place } from "../turn.ts";
+import { type Descendant, lineages, type PageRow, requirePage, subtree } from "./queries.ts";
+
+/** A context whose `db` is the transaction of `changeTree`. */
+export interface TreeContext extends Pick<Context, "db" | "actor" | "turn"> {
+  /** Has the readers of a scope told, once the transaction commits. */
+  touch(driveId: string, scopeId: string): void;
+  /** Has live subscriptions checked again, once the transaction commits. */
+  accessChanged(): void;
+}
+
+/** Changes to the tree and its access run one at a time, so that two moves cannot make a cycle. */
+export async function changeTree<T>(
+  { db, bus, actor, turn }: Context,
+  work: (tree: TreeContext) => Promise<T>,
+): Promise<T> {
+  const touched = new Map<string, Set<string>>();
+  let recheck = false;
+  const result = await exclusively(db, "tree", (trx) =>
+    work({
+      db: trx,
+      actor,
+      turn,
+      touch: (driveId, scopeId) =>
+        touched.set(driveId, (touched.get(driveId) ?? new Set<string>()).add(scopeId)),
+      accessChanged: () => {
+        recheck = true;
+      },
+    }),
+  );
+  if (recheck) await bus.publish("access", {});
+  for (const [driveId, scopeIds] of touched) await bus.publish("tree", { driveId, scopeIds: [...scopeIds] });
+  return result;
+}
+
+export interface Destination extends Place {
+  scopeId: string;
+  /** How many pages are above one put here. */
+  depth: number;
+}
+
+/** A parent page, or the top of a drive, that the actor may add pages to. */
+export async function requireDestination(
+  context: Pick<Context, "db" | "actor" | "turn">,
+  place: { driveId?: string | undefined; parentId?: string | null | undefined },
+): Promise<Destination> {
+  if (!place.parentId) {
+    const drive = await requireDrive(context, place.driveId ?? notFound("drive"), "editor");
+    return { driveId: drive.id, parentId: null, scopeId: drive.id, depth: 0 };
+  }
+  const parent = await requirePage(context, place.parentId, "editor");
+  if (place.driveId && place.driveId !== parent.driveId)
+    throw new Refusal("invalid", "That parent is in another drive.");
+  if (parent.type === "FILE") throw new Refusal("invalid", "A file cannot hold pages.");
+  const depth = ((await lineages(context.db, [parent])).get(parent.id)?.length ?? 0) + 1;
+  return { driveId: parent.driveId, parentId: parent.id, scopeId: parent.scopeId, depth };
+}
+
+export function checkDepth(depth: number): void {
+  if (depth >= LIMITS.treeDepth)
+    throw new Refusal("too_large", `Pages nest at most ${LIMITS.treeDepth} deep.`);
+}
+
+/** A position just before the sibling at `next`, or after all siblings. Trashed ones keep theirs. */
+export async function positionAt(db: Db, { driveId, parentId }: Place, next?: string): Promise<string> {
+  const previous = await db
+    .selectFrom("pages")
+    .select("position")
+    .where("driveId", "=", driveId)
+    .where("parentId", parentId ? "=" : "is", parentId)
+    .$if(next !== undefined, (query) => query.where("position", "<", next ?? ""))
+    .orderBy("position", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return generateKeyBetween(previous?.position, next);
+}
+
+export async function updatePages(
+  db: Db,
+  pages: { id: string }[],
+  values: Updateable<Tables["pages"]>,
+): Promise<void> {
+  for (const ids of inBatches(pages.map((page) => page.id)))
+    await db.updateTable("pages").set(values).where("id", "in", ids).execute();
+}
+
+export interface NewPage {
+  id?: string;
+  title: string;
+  type: PageType;
+  content?: string | undefined;
+}
+
+/** Adds a page after its siblings, and gives a document's first version with it. */
+export async function addPage(
+  tree: TreeContext,
+  to: Destination,
+  page: NewPage,
+): Promise<{ id: string; version?: string }> {
+  const { db, actor, turn } = tree;
+  const { id = newId(), title, type } = page;
+  const text = normalizeText(page.content ?? "");
+  if (text && type !== "DOCUMENT")
+    throw new Refusal("invalid", `Only a DOCUMENT has content; this is a ${type}.`);
+  checkLength(text.length);
+  checkDepth(to.depth);
+  const { driveId, parentId, scopeId } = to;
+  const now = Date.now();
+  await db
+    .insertInto("pages")
+    .values({
+      id,
+      driveId,
+      parentId,
+      scopeId,
+      type,
+      title,
+      position: await positionAt(db, to),
+      createdBy: actor.author.id,
+      createdAt: now,
+      updatedAt: now,
+    })
+    .execute();
+  const version = type === "DOCUMENT" ? await seedDocument(db, id, actor.author.id, text) : undefined;
+  await markStale(db, [id]);
+  await turn?.changed(db, { kind: "created", pageId: id, version });
+  tree.touch(driveId, scopeId);
+  return { id, version };
+}
+
+export async function renamePage(tree: TreeContext, page: PageRow, title: string): Promise<void> {
+  if (title === page.title) return;
+  await updatePages(tree.db, [page], { title, updatedAt: Date.now() });
+  await markStale(tree.db, [page.id]);
+  await tree.turn?.changed(tree.db, { kind: "renamed", pageId: page.id, from: page.title, to: title });
+  tree.touch(page.driveId, page.scopeId);
+}
+
+/** Nobody takes away, with a folder, pages in it that are closed to them. */
+export function requireWholeSubtree(
+  { actor }: TreeContext,
+  pages: { scopeId: string }[],
+  verb: string,
+): void {
+  if (pages.every((page) => atLeast(actor.rights.get(page.scopeId), "editor"))) return;
+  throw new Refusal(
+    "forbidden",
+    `This holds restricted pages that you cannot edit, so you cannot ${verb} it.`,
+  );
+}
+
+/** Gives a page's subtree a new parent. Pages that are not restricted take on the access of their new place. */
+export async function reparent(
+  tree: TreeContext,
+  page: PageRow,
+  to: Omit<Destination, "depth">,
+  below: Descendant[],
+  position: string,
+): Promise<void> {
+  const { db } = tree;
+  await updatePages(db, [page], { parentId: to.parentId, position });
+  if (page.scopeId !== page.id && page.scopeId !== to.scopeId) {
+    await updatePages(
+      db,
+      below.filter(({ scopeId }) => scopeId === page.scopeId),
+      { scopeId: to.scopeId },
+    );
+    tree.accessChanged();
+  }
+  if (page.driveId !== to.driveId) {
+    await updatePages(db, below, { driveId: to.driveId });
+    for (const scopeIds of inBatches(below.filter(({ id, scopeId }) => id === scopeId).map(({ id }) => id))) {
+      await db.updateTable("grants").set({ driveId: to.driveId }).where("scopeId", "in", scopeIds).execute();
+    }
+    tree.accessChanged();
+  }
+  tree.touch(page.driveId, page.scopeId);
+  tree.touch(to.driveId, page.scopeId === page.id ? page.id : to.scopeId);
+}
+
+export interface Move {
+  driveId?: string | undefined;
+  /** Null for the top of the drive. */
+  parentId: string | null;
+  /** The sibling that it goes before; at the end when absent. */
+  beforeId?: string | null | undefined;
+}
+
+export async function movePage(tree: TreeContext, page: PageRow, move: Move): Promise<void> {
+  const { db } = tree;
+  const to = await requireDestination(tree, {
+    parentId: move.parentId,
+    driveId: move.driveId ?? (move.parentId ? undefined : page.driveId),
+  });
+  const below = await subtree(db, page.id);
+  if (below.some(({ id }) => id === to.parentId))
+    throw new Refusal("invalid", "A page cannot be moved into itself.");
+  checkDepth(to.depth + below.reduce((deepest, { depth }) => Math.max(deepest, depth), 0));
+  if (to.driveId !== page.driveId) requireWholeSubtree(tree, below, "move");
+  const next = move.beforeId ? await requirePage(tree, move.beforeId, "viewer") : undefined;
+  if (next && (next.parentId !== to.parentId || next.driveId !== to.driveId)) {
+    throw new Refusal("invalid", "beforeId must name a page that is already in the destination.");
+  }
+  await reparent(tree, page, to, below, await positionAt(db, to, next?.position));
+  const from = { driveId: page.driveId, parentId: page.parentId, position: page.position };
+  await tree.turn?.changed(db, {
+    kind: "moved",
+    pageId: page.id,
+    from,
+    to: { driveId: to.driveId, parentId: to.parentId },
+  });
+}

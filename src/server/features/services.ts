@@ -1,0 +1,39 @@
+import { destination, type Logger, pino } from "pino";
+import { Bus } from "../platform/bus.ts";
+import { serverSecret } from "../platform/data-folder.ts";
+import { type Db, openDatabase } from "../platform/database.ts";
+import { migrate } from "../platform/migrations/index.ts";
+import { Vault } from "../platform/secrets.ts";
+import type { Settings } from "../platform/settings.ts";
+import { Documents } from "../sync/documents.ts";
+import { Rooms } from "../sync/rooms.ts";
+
+/** What lives as long as the server does. */
+export interface Services {
+  settings: Settings;
+  log: Logger;
+  db: Db;
+  bus: Bus;
+  vault: Vault;
+  rooms: Rooms;
+  documents: Documents;
+}
+
+export async function openServices(settings: Settings): Promise<Services> {
+  const log = pino({ level: settings.env.COTERIE_LOG_LEVEL ?? "warn" }, destination(2));
+  const db = await openDatabase(settings);
+  await migrate(db).catch(async (error: unknown) => {
+    await db.destroy();
+    throw error;
+  });
+  const bus = new Bus(log);
+  const vault = new Vault(serverSecret(settings));
+  const rooms = new Rooms({ db, bus, log });
+  const documents = new Documents(db, rooms);
+  return { settings, log, db, bus, vault, rooms, documents };
+}
+
+export async function closeServices(services: Services): Promise<void> {
+  await services.rooms.close();
+  await services.db.destroy();
+}

@@ -1,0 +1,23 @@
+import type { Db } from "../platform/database.ts";
+
+/** One effect of an operation, with what it takes to reverse it. */
+export type Change = { pageId: string } & (
+  | { kind: "created"; version?: string }
+  | { kind: "edited"; before: string; after: string }
+  | { kind: "renamed"; from: string; to: string }
+  | { kind: "moved"; from: Place & { position: string }; to: Place }
+  | { kind: "trashed" | "restored" }
+);
+
+export interface Place {
+  driveId: string;
+  parentId: string | null;
+}
+
+/** How an agent's turn learns what the operations that it calls have done. */
+export interface Turn {
+  /** Something from these scopes is in the result. */
+  read(scopeIds: Iterable<string>): void;
+  /** Called in the transaction that makes the change. */
+  changed(trx: Db, change: Change): Promise<void>;
+}

@@ -1,0 +1,57 @@
+import { fileURLToPath } from "node:url";
+import { serveStatic } from "@hono/node-server/serve-static";
+import { Hono } from "hono";
+import type { Operation } from "../features/operation.ts";
+import type { Services } from "../features/services.ts";
+import { Refusal } from "../platform/errors.ts";
+import { asRefusal } from "./failures.ts";
+import { openApi } from "./openapi.ts";
+import { referencePage } from "./reference.ts";
+import { addRoute, type Env } from "./routes.ts";
+
+const WEB_ROOT = fileURLToPath(new URL("../../../dist/web", import.meta.url));
+
+/** Nothing loads from another host, so text that a model was tricked into writing cannot carry data out. */
+const SECURITY_HEADERS = {
+  "content-security-policy":
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  "x-content-type-options": "nosniff",
+  "referrer-policy": "same-origin",
+};
+
+export function createApp(services: Services, operations: readonly Operation[]): Hono<Env> {
+  const app = new Hono<Env>();
+  app.use((c, next) => {
+    for (const [name, value] of Object.entries(SECURITY_HEADERS)) c.env.outgoing.setHeader(name, value);
+    return next();
+  });
+  app.onError((error, c) => {
+    const refusal = asRefusal(error, services.log);
+    if (refusal.details.retryAfter) c.header("retry-after", String(refusal.details.retryAfter));
+    return c.json(refusal.toJSON(), refusal.status);
+  });
+  app.notFound((c) =>
+    c.json(
+      new Refusal("not_found", `There is no ${c.req.method} ${c.req.path}. See /api/docs.`).toJSON(),
+      404,
+    ),
+  );
+
+  app.get("/healthz", (c) => c.json({ status: "ok" }));
+  app.get("/api/openapi.json", (c) => c.json(openApi(operations)));
+  app.get("/api/docs", (c) => c.html(referencePage(openApi(operations))));
+  for (const operation of operations) addRoute(app, services, operation);
+  app.all("/api/*", (c) => c.notFound());
+
+  const files = serveStatic<Env>({ root: WEB_ROOT, precompressed: true });
+  const page = serveStatic<Env>({ root: WEB_ROOT, path: "index.html" });
+  app.get("*", async (c, next) => {
+    // Built assets have their content's hash in their names. Every other path is a screen of the app.
+    const isAsset = c.req.path.startsWith("/assets/");
+    const response =
+      (await files(c, async () => {})) ?? (isAsset ? undefined : await page(c, async () => {}));
+    response?.headers.set("cache-control", isAsset ? "public, max-age=31536000, immutable" : "no-cache");
+    return response ?? next();
+  });
+  return app;
+}

@@ -1,0 +1,93 @@
+import { text } from "node:stream/consumers";
+import type { HttpBindings } from "@hono/node-server";
+import type { Context, Hono } from "hono";
+import { deleteCookie, setCookie } from "hono/cookie";
+import { LIMITS } from "../../shared/limits.ts";
+import { SESSION_SECONDS } from "../access/credentials.ts";
+import { type Http, type HttpContext, invoke, type Operation, parseInput } from "../features/operation.ts";
+import { Feed } from "../features/replies.ts";
+import type { Services } from "../features/services.ts";
+import { Refusal } from "../platform/errors.ts";
+import { limited } from "../platform/limited.ts";
+import { identify, requireOwnOrigin, SESSION_COOKIE } from "./caller.ts";
+import { streamFeed } from "./events.ts";
+import { type JsonSchema, jsonSchema, shapeOf } from "./schemas.ts";
+
+export type Env = { Bindings: HttpBindings };
+
+const PUBLIC_BODY_BYTES = 16 * 1024;
+
+function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http {
+  const origin = settings.publicUrl ?? new URL(c.req.url).origin;
+  const cookie = { path: "/", httpOnly: true, sameSite: "Lax", secure: origin.startsWith("https:") } as const;
+  return {
+    origin,
+    session,
+    address: c.env.incoming.socket.remoteAddress ?? "",
+    body: c.env.incoming,
+    header: (name) => c.req.header(name),
+    setSession(token) {
+      if (token) setCookie(c, SESSION_COOKIE, token, { ...cookie, maxAge: SESSION_SECONDS });
+      else deleteCookie(c, SESSION_COOKIE, cookie);
+    },
+  };
+}
+
+/** A URL holds only text: read it as the type that its field declares, and leave the rest to validation. */
+function fromUrl(text: string, schema: JsonSchema | boolean | undefined): unknown {
+  const type = typeof schema === "object" ? schema.type : undefined;
+  if (type === "boolean" && /^(true|false)$/.test(text)) return text === "true";
+  return (type === "integer" || type === "number") && text.trim() ? Number(text) : text;
+}
+
+async function readJson(c: Context<Env>, maxBytes: number): Promise<object> {
+  const json = await text(limited(c.env.incoming, maxBytes, "This request's body"));
+  let body: unknown;
+  try {
+    body = JSON.parse(json || "{}");
+  } catch {
+    throw new Refusal("invalid", "The body is not valid JSON.");
+  }
+  if (typeof body === "object" && body !== null && !Array.isArray(body)) return body;
+  throw new Refusal("invalid", "The body must be a JSON object.");
+}
+
+/** Serves one operation at its route. */
+export function addRoute(app: Hono<Env>, services: Services, target: Operation): void {
+  const { method, path, json } = shapeOf(target);
+  let fields: JsonSchema["properties"];
+
+  const readInput = async (c: Context<Env>, maxBytes: number): Promise<object> => {
+    fields ??= jsonSchema(target.input, "input").properties;
+    const inUrl = Object.entries<string>({ ...(json ? {} : c.req.query()), ...c.req.param() });
+    return {
+      ...(json && (await readJson(c, maxBytes))),
+      ...Object.fromEntries(inUrl.map(([name, text]) => [name, fromUrl(text, fields?.[name])])),
+    };
+  };
+  const reply = (c: Context<Env>, output: unknown): Response => {
+    if (output instanceof Response) return output;
+    return c.body(JSON.stringify(output), target.status ?? 200, {
+      "content-type": "application/json",
+      "cache-control": "no-store",
+    });
+  };
+
+  app.on(method, path.replace("{path}", ":path{.+}").replace(/\{(\w+)\}/g, ":$1"), async (c) => {
+    if (target.group === "public") {
+      requireOwnOrigin(c.env.incoming, services.settings);
+      const input = parseInput(target.input, await readInput(c, PUBLIC_BODY_BYTES));
+      return reply(c, await target.handler({ ...services, http: httpOf(c, services) }, input));
+    }
+    const { credential, actor } = await identify(c.env.incoming, services);
+    const http = httpOf(c, services, credential.kind === "session" ? credential.token : undefined);
+    const output = await invoke<HttpContext>(
+      target,
+      { ...services, actor, http },
+      await readInput(c, LIMITS.messageBytes),
+    );
+    return output instanceof Feed
+      ? streamFeed(c.env.outgoing, services, { credential, userId: actor.userId }, output)
+      : reply(c, output);
+  });
+}

@@ -1,0 +1,95 @@
+import { type IncomingMessage, type Server, STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
+import { LIMITS } from "../../shared/limits.ts";
+import { CloseCode } from "../../shared/sync.ts";
+import { type Actor, barred } from "../access/actor.ts";
+import { watchAccess } from "../access/credentials.ts";
+import { atLeast } from "../access/rights.ts";
+import { requireAllowed } from "../features/operation.ts";
+import { requireDocument } from "../features/pages/text.ts";
+import type { Services } from "../features/services.ts";
+import { notFound, Refusal } from "../platform/errors.ts";
+import { serve } from "../sync/connection.ts";
+import { Peer } from "../sync/peer.ts";
+import { identify } from "./caller.ts";
+import { asRefusal } from "./failures.ts";
+
+const PING_MS = 30_000;
+
+/** Whether the actor may edit the document. Throws if they may not even read it. */
+async function mayEdit({ db }: Services, actor: Actor, pageId: string): Promise<boolean> {
+  requireAllowed(actor, "pages", "read");
+  const page = await requireDocument({ db, actor }, pageId, "viewer");
+  return atLeast(actor.rights.get(page.scopeId), "editor") && !barred(actor, "pages", "write");
+}
+
+/** Serves `/sync/{pageId}`. Gives the function that closes every socket. */
+export function acceptSockets(server: Server, services: Services): () => void {
+  const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
+  const silent = new WeakSet<WebSocket>();
+
+  async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    const pageId = /^\/sync\/(\w+)(?:\?|$)/.exec(request.url ?? "")?.[1] ?? notFound("socket");
+    const { credential, actor } = await identify(request, services);
+    const canEdit = await mayEdit(services, actor, pageId);
+    let peer: Peer | undefined;
+    let revoked = false;
+    const close = (code: number, reason: string): void => {
+      revoked = true;
+      peer?.close(code, reason);
+    };
+    const held = await services.rooms.hold(pageId);
+    const watch = watchAccess(services, {
+      credential,
+      userId: actor.userId,
+      async check(now) {
+        if ((await mayEdit(services, now, pageId)) !== canEdit)
+          close(CloseCode.roleChanged, "Your role has changed.");
+      },
+      revoke: (refused) =>
+        close(refused ? CloseCode.noAccess : CloseCode.tryAgain, "You cannot open this page now."),
+    });
+    await watch.checked;
+    // ws calls back at once, or not at all when the handshake is bad or the client has gone.
+    if (!revoked) {
+      sockets.handleUpgrade(request, stream, head, (socket) => {
+        peer = new Peer(socket, stream, actor.author.id, canEdit);
+        socket
+          .on("error", () => {})
+          .on("pong", () => silent.delete(socket))
+          .on("close", watch.stop);
+        serve(services.rooms, held, peer);
+      });
+    }
+    if (peer) return;
+    watch.stop();
+    held.release();
+    if (revoked) throw new Refusal("unavailable", "Your access has just changed. Try again.");
+  }
+
+  server.on("upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
+    stream.on("error", () => {});
+    upgrade(request, stream, head).catch((error: unknown) => {
+      const refusal = asRefusal(error, services.log);
+      const status = `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`;
+      stream.end(
+        `${status}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(refusal)}`,
+        () => stream.destroy(),
+      );
+    });
+  });
+
+  const pings = setInterval(() => {
+    for (const socket of sockets.clients) {
+      if (silent.has(socket)) socket.terminate();
+      else socket.ping();
+      silent.add(socket);
+    }
+  }, PING_MS).unref();
+
+  return () => {
+    clearInterval(pings);
+    for (const socket of sockets.clients) socket.close(CloseCode.restarting, "The server is restarting.");
+  };
+}

@@ -1,0 +1,48 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { getRequestListener } from "@hono/node-server";
+import { operations } from "./api.ts";
+import { issueSetupLink } from "./features/accounts/links.ts";
+import { closeServices, openServices, type Services } from "./features/services.ts";
+import { createApp } from "./http/app.ts";
+import { acceptSockets } from "./http/sockets.ts";
+import { lockDataFolder } from "./platform/data-folder.ts";
+import type { Settings } from "./platform/settings.ts";
+
+export interface RunningServer {
+  url: string;
+  /** The link that creates the first admin, while there is none. */
+  setupUrl: string | undefined;
+  services: Services;
+  close(): Promise<void>;
+}
+
+export async function startServer(
+  settings: Settings,
+  listen: { host: string; port: number },
+): Promise<RunningServer> {
+  const lock = lockDataFolder(settings);
+  const services = await openServices(settings).catch((error: unknown) => {
+    lock.release();
+    throw error;
+  });
+  const server = createServer(getRequestListener(createApp(services, operations).fetch));
+  const closeSockets = acceptSockets(server, services);
+  const close = async (): Promise<void> => {
+    server.close();
+    closeSockets();
+    server.closeAllConnections();
+    await closeServices(services);
+    lock.release();
+  };
+  try {
+    await once(server.listen(listen), "listening");
+    const host = ["0.0.0.0", "::"].includes(listen.host) ? "localhost" : listen.host;
+    const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+    return { url, setupUrl: await issueSetupLink(services.db, settings.publicUrl ?? url), services, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

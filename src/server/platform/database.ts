@@ -1,0 +1,47 @@
+import { join } from "node:path";
+import { type Dialect, Kysely, PostgresAdapter, PostgresDialect, sql } from "kysely";
+import { makeDataFolder } from "./data-folder.ts";
+import type { Settings } from "./settings.ts";
+import { openSqlite, sqliteDialect } from "./sqlite.ts";
+import type { Tables } from "./tables.ts";
+
+/**
+ * The database, or a transaction on it. SQLite has one connection: inside a transaction, use only that
+ * transaction, since anything else would wait for it forever.
+ */
+export type Db = Kysely<Tables>;
+
+export const sqlitePath = (settings: Settings): string => join(settings.dataDir, "coterie.db");
+
+async function postgresDialect(connectionString: string): Promise<Dialect> {
+  const { default: pg } = await import("pg");
+  // Counts and times in milliseconds are 64-bit columns that always fit a number.
+  pg.types.setTypeParser(pg.types.builtins.INT8, Number);
+  const pool = new pg.Pool({ connectionString });
+  // A broken connection fails its own query and is replaced; unheard, the event would end the process.
+  pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+  return new PostgresDialect({ pool });
+}
+
+export async function openDatabase(settings: Settings): Promise<Db> {
+  if (settings.databaseUrl) return new Kysely({ dialect: await postgresDialect(settings.databaseUrl) });
+  makeDataFolder(settings);
+  return new Kysely({ dialect: sqliteDialect(openSqlite(sqlitePath(settings))) });
+}
+
+export const isPostgres = (db: Db): boolean => db.getExecutor().adapter instanceof PostgresAdapter;
+
+/** A transaction that runs alone among those of the same name. On SQLite every transaction does. */
+export function exclusively<T>(db: Db, name: string, work: (trx: Db) => Promise<T>): Promise<T> {
+  return db.transaction().execute(async (trx) => {
+    if (isPostgres(db)) await sql`select pg_advisory_xact_lock(hashtext(${name}))`.execute(trx);
+    return work(trx);
+  });
+}
+
+/** Slices that stay under both databases' limits on parameters in one statement. */
+export function* inBatches<T>(items: readonly T[], size = 500): Generator<T[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+export const isoTime = (milliseconds: number): string => new Date(milliseconds).toISOString();

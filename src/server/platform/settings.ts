@@ -1,0 +1,28 @@
+import { resolve } from "node:path";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface Settings {
+  dataDir: string;
+  /** PostgreSQL's address; SQLite in the data folder when absent. */
+  databaseUrl: string | undefined;
+  /** The origin that people reach the server at, when it differs from the request's own. */
+  publicUrl: string | undefined;
+  /** For the variables that belong to one feature. */
+  env: Environment;
+}
+
+export function readSettings(dataDir: string, env: Environment): Settings {
+  const publicUrl = env.COTERIE_PUBLIC_URL;
+  if (publicUrl && !(/^https?:\/\/[^/]+\/?$/i.test(publicUrl) && URL.canParse(publicUrl))) {
+    throw new Error(
+      `COTERIE_PUBLIC_URL must be an address with no path, like https://example.com; it is "${publicUrl}".`,
+    );
+  }
+  return {
+    dataDir: resolve(dataDir),
+    databaseUrl: env.DATABASE_URL || undefined,
+    publicUrl: publicUrl ? new URL(publicUrl).origin : undefined,
+    env,
+  };
+}

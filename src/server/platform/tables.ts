@@ -1,0 +1,69 @@
+import type { PageType, Role, Version } from "../../shared/pages.ts";
+
+/** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
+export type Flag = 0 | 1;
+
+export interface Tables {
+  migrations: { name: string };
+  rateLimits: { key: string; count: number; resetAt: number };
+
+  users: { id: string; email: string; name: string; passwordHash: string; createdAt: number };
+  workspaces: { id: string; name: string; createdAt: number };
+  members: { workspaceId: string; userId: string; role: "admin" | "member"; createdAt: number };
+  sessions: { tokenHash: string; userId: string; expiresAt: number };
+  apiKeys: { id: string; tokenHash: string; userId: string; name: string; scopes: string; createdAt: number };
+  /** One-time links. `email` is the only address that may use one, when set. */
+  links: {
+    id: string;
+    tokenHash: string;
+    kind: "setup" | "invite" | "reset";
+    workspaceId: string | null;
+    email: string | null;
+    role: "admin" | "member";
+    expiresAt: number;
+  };
+
+  drives: {
+    id: string;
+    workspaceId: string;
+    name: string;
+    /** Set for a member's Your Pages. */
+    ownerId: string | null;
+    everyoneRole: "viewer" | "editor" | null;
+    aiProvider: string | null;
+    aiModel: string | null;
+    intelligence: Flag;
+    agentEnabled: Flag;
+    createdAt: number;
+  };
+  /** A scope is a drive or a restricted page. */
+  grants: { scopeId: string; userId: string; driveId: string; role: Role };
+  pages: {
+    id: string;
+    driveId: string;
+    parentId: string | null;
+    /** The nearest restricted page at or above this one, else the drive. */
+    scopeId: string;
+    type: PageType;
+    title: string;
+    /** A fractional index among its siblings. */
+    position: string;
+    createdBy: string;
+    createdAt: number;
+    updatedAt: number;
+    trashedAt: number | null;
+    /** The page whose trashing took this one along; itself for the one that was chosen. */
+    trashRootId: string | null;
+  };
+
+  /** A person's id is their user's; an agent has one for each run. */
+  authors: { id: string; kind: "person" | "agent"; name: string; askedBy: string | null };
+  documentLog: { documentId: string; seq: number; at: number; kind: Version["kind"]; edits: Uint8Array };
+  /** Compacted log entries up to `lastSeq`, and the state after them. */
+  documentSegments: { documentId: string; lastSeq: number; entries: Uint8Array; snapshot: Uint8Array };
+  /** Texts that a writer meant but that never stood alone, because they merged with other edits. */
+  documentViews: { documentId: string; hash: string; text: Uint8Array };
+  documentWrites: { documentId: string; key: string; result: string };
+  /** Pages and documents whose derived data is out of date. `mark` rises with every change. */
+  stale: { id: string; mark: number; at: number };
+}

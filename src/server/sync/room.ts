@@ -1,0 +1,168 @@
+import { LIMITS } from "../../shared/limits.ts";
+import { CloseCode } from "../../shared/sync.ts";
+import { type Entry, encodeEdits, type Loaded } from "./log.ts";
+import {
+  catchUpMessage,
+  type Incoming,
+  presenceMessage,
+  readOnlyMessage,
+  requestMessage,
+  savedMessage,
+  updateMessage,
+} from "./messages.ts";
+import { frames, type Peer } from "./peer.ts";
+import { Presence } from "./presence.ts";
+import type { DocumentState, Edit } from "./state.ts";
+
+type Queued = Incoming & { peer: Peer };
+
+/** What a room has applied in memory and may not show to anyone until it is on disk. */
+export interface Staged {
+  room: Room;
+  change: { entry: Entry; update: Uint8Array } | undefined;
+  handled: Queued[];
+  /** Peers whose edits depended on others that the server lacks. */
+  behind: Set<Peer>;
+}
+
+/** A peer is not read from while this much of its input waits; each message counts for some overhead too. */
+const QUEUE_BYTES = 1024 * 1024;
+const MESSAGE_OVERHEAD = 256;
+
+class TooLarge extends Error {}
+
+/** One open document and the sockets on it. `Rooms` decides when it commits. */
+export class Room {
+  readonly id: string;
+  readonly peers = new Set<Peer>();
+  readonly presence = new Presence();
+  loaded: Loaded;
+  /** True while memory holds edits that the disk does not. */
+  ahead = false;
+  #queue: Queued[] = [];
+
+  constructor(id: string, loaded: Loaded) {
+    this.id = id;
+    this.loaded = loaded;
+  }
+
+  get state(): DocumentState {
+    return this.loaded.state;
+  }
+
+  get hasWork(): boolean {
+    return this.#queue.length > 0 || this.presence.hasChanges;
+  }
+
+  join(peer: Peer): void {
+    this.peers.add(peer);
+    if (peer.canEdit) this.#requestCatchUp(peer);
+    this.receive(peer, { type: "queryPresence" });
+  }
+
+  leave(peer: Peer): void {
+    this.peers.delete(peer);
+    this.presence.withdraw(peer);
+  }
+
+  receive(peer: Peer, message: Incoming): void {
+    if (message.type === "presence") {
+      for (const entry of message.entries) this.presence.announce(peer, entry);
+    } else if (message.type === "queryPresence") {
+      const entries = this.presence.all();
+      if (entries.length > 0) peer.send(frames(presenceMessage(entries)));
+    } else if (message.type === "request" && !this.ahead) {
+      peer.send(frames(catchUpMessage(this.state.doc, message.stateVector)));
+    } else if (message.type === "edit" && !peer.canEdit) {
+      peer.send(frames(readOnlyMessage()));
+    } else {
+      this.#queue.push(Object.assign(message, { peer }));
+      peer.queuedBytes += MESSAGE_OVERHEAD + (message.type === "edit" ? message.update.length : 0);
+      if (peer.queuedBytes > QUEUE_BYTES) peer.socket.pause();
+    }
+  }
+
+  #requestCatchUp(peer: Peer): void {
+    peer.awaitingCatchUp = true;
+    peer.send(frames(requestMessage(this.state.doc)));
+  }
+
+  /**
+   * Applies the queued edits as one transaction. An edit that fails may have left memory half changed,
+   * so its sender is closed, the state is loaded again, and everyone else's edits are applied afresh.
+   */
+  async stage(reload: () => Promise<Loaded>): Promise<Staged> {
+    let handled = this.#queue;
+    this.#queue = [];
+    this.ahead = true;
+    for (const { peer } of handled) {
+      if (peer.queuedBytes > QUEUE_BYTES) peer.socket.resume();
+      peer.queuedBytes = 0;
+    }
+    for (let singly = false; ; singly = true) {
+      const blame: { peer?: Peer } = {};
+      try {
+        return this.#apply(handled, singly, blame);
+      } catch (error) {
+        const { peer } = blame;
+        if (!peer && singly) throw error;
+        if (error instanceof TooLarge) peer?.close(CloseCode.tooLarge, "The document would be too long.");
+        else peer?.close(CloseCode.malformed, "That update cannot be applied.");
+        handled = handled.filter((queued) => queued.peer !== peer);
+        this.loaded = await reload();
+      }
+    }
+  }
+
+  /** `singly` gives each edit its own transaction, which names the culprit when one fails only as it ends. */
+  #apply(handled: Queued[], singly: boolean, blame: { peer?: Peer }): Staged {
+    const { state } = this;
+    const edits: Edit[] = [];
+    const behind = new Set<Peer>();
+    const applyAll = (): void => {
+      for (const queued of handled) {
+        if (queued.type !== "edit") continue;
+        blame.peer = queued.peer;
+        const edit = { authorId: queued.peer.authorId, update: queued.update };
+        const { changed, complete } = state.apply(edit, queued.clients);
+        if (state.content.length > LIMITS.documentChars) throw new TooLarge();
+        // What even a catch-up leaves hanging, its sender cannot show either.
+        if (!complete && !queued.catchUp) behind.add(queued.peer);
+        if (changed) edits.push(edit);
+      }
+      blame.peer = undefined;
+    };
+    const update = state.updateFrom(singly ? applyAll : () => state.doc.transact(applyAll));
+    const change =
+      update && edits.length > 0 ? { entry: this.nextEntry("typing", edits), update } : undefined;
+    return { room: this, change, handled, behind };
+  }
+
+  nextEntry(kind: Entry["kind"], edits: Edit[]): Entry {
+    const entry = { seq: ++this.state.seq, at: Date.now(), kind, edits: encodeEdits(edits) };
+    this.loaded.tailBytes += entry.edits.length;
+    return entry;
+  }
+
+  /** Shows everyone what is now on disk, with one write to each socket, and answers what was asked. */
+  publish({ change, handled, behind }: Staged): void {
+    this.ahead = false;
+    const messages = change ? [updateMessage(change.update)] : [];
+    if (this.presence.hasChanges) messages.push(presenceMessage(this.presence.takeChanges()));
+    if (messages.length > 0) {
+      const framed = frames(...messages);
+      for (const peer of this.peers) peer.send(framed);
+    }
+    for (const queued of handled) {
+      if (queued.type === "edit" && queued.catchUp) queued.peer.awaitingCatchUp = false;
+      if (queued.type === "saved") queued.peer.savedToken = queued.token;
+      if (queued.type === "request") this.receive(queued.peer, queued);
+    }
+    for (const peer of behind) if (!peer.awaitingCatchUp) this.#requestCatchUp(peer);
+    for (const { peer } of handled) {
+      if (peer.savedToken === undefined || peer.awaitingCatchUp) continue;
+      peer.send(frames(savedMessage(peer.savedToken)));
+      peer.savedToken = undefined;
+    }
+  }
+}

@@ -1,0 +1,149 @@
+import { createHash } from "node:crypto";
+import * as decoding from "lib0/decoding";
+import * as encoding from "lib0/encoding";
+import * as Y from "yjs";
+import type { Authorship } from "../../shared/pages.ts";
+import { CONTENT } from "../../shared/sync.ts";
+import type { Hunk } from "./hunks.ts";
+
+/** One Yjs update and the authenticated author who sent it. */
+export interface Edit {
+  authorId: string;
+  update: Uint8Array;
+}
+
+type ClockRange = Authorship["clocks"][number];
+
+export const textHash = (text: string): string =>
+  createHash("sha256").update(text).digest("hex").slice(0, 12);
+
+/** A document after its first `seq` log entries: the Y.Doc, and who inserted each part of it. */
+export class DocumentState {
+  readonly doc = new Y.Doc();
+  readonly content = this.doc.getText(CONTENT);
+  seq = 0;
+  /** By Yjs client, in clock order. A client id proves nothing, so one may have several authors. */
+  readonly #clocks = new Map<number, ClockRange[]>();
+
+  static fromSnapshot(seq: number, snapshot: Uint8Array): DocumentState {
+    const state = new DocumentState();
+    const decoder = decoding.createDecoder(snapshot);
+    state.seq = seq;
+    Y.applyUpdate(state.doc, decoding.readVarUint8Array(decoder));
+    for (const range of JSON.parse(decoding.readVarString(decoder))) state.#credit(range);
+    return state;
+  }
+
+  snapshot(): Uint8Array {
+    return encoding.encode((encoder) => {
+      encoding.writeVarUint8Array(encoder, Y.encodeStateAsUpdate(this.doc));
+      encoding.writeVarString(encoder, JSON.stringify(this.clocks()));
+    });
+  }
+
+  /** The text, and the version that names it. */
+  read(): { text: string; version: string } {
+    const text = this.content.toString();
+    return { text, version: `${this.seq}.${textHash(text)}` };
+  }
+
+  /** Runs `change`, and gives all that it did as one update. */
+  updateFrom(change: () => void): Uint8Array | undefined {
+    const updates: Uint8Array[] = [];
+    const listener = this.doc.on("update", (update: Uint8Array) => updates.push(update));
+    try {
+      change();
+    } finally {
+      this.doc.off("update", listener);
+    }
+    return updates.length > 0 ? Y.mergeUpdates(updates) : undefined;
+  }
+
+  /**
+   * Applies an edit that inserts for the given Yjs clients. A part that depends on something unknown is
+   * dropped, not kept waiting, so that no one else's later edit can be credited with it.
+   */
+  apply({ authorId, update }: Edit, clients: number[]): { changed: boolean; complete: boolean } {
+    const { store } = this.doc;
+    const lengthBefore = this.content.length;
+    const clocksBefore = clients.map((client) => ({ client, from: Y.getState(store, client) }));
+    Y.applyUpdate(this.doc, update);
+    const complete = !store.pendingStructs && !store.pendingDs;
+    store.pendingStructs = null;
+    store.pendingDs = null;
+    let changed = this.content.length !== lengthBefore;
+    for (const { client, from } of clocksBefore) {
+      const to = Y.getState(store, client);
+      if (to === from) continue;
+      this.#credit({ client, from, to, authorId });
+      changed = true;
+    }
+    return { changed, complete };
+  }
+
+  /** Makes the server's own edit, as small replacements in the live text. */
+  edit(authorId: string, hunks: Hunk[]): Edit | undefined {
+    const client = this.doc.clientID;
+    const from = Y.getState(this.doc.store, client);
+    const delta = hunks.flatMap((hunk, index) => [
+      { retain: hunk.from - (hunks[index - 1]?.to ?? 0) },
+      // Yjs throws on a deletion of nothing from an empty text.
+      ...(hunk.to > hunk.from ? [{ delete: hunk.to - hunk.from }] : []),
+      { insert: hunk.text },
+    ]);
+    const update = this.updateFrom(() => this.content.applyDelta(delta));
+    const to = Y.getState(this.doc.store, client);
+    if (to > from) this.#credit({ client, from, to, authorId });
+    return update && { authorId, update };
+  }
+
+  #credit(range: ClockRange): void {
+    const ranges = this.#clocks.get(range.client);
+    const last = ranges?.at(-1);
+    if (last?.authorId === range.authorId) last.to = range.to;
+    else if (ranges) ranges.push(range);
+    else this.#clocks.set(range.client, [range]);
+  }
+
+  clocks(): ClockRange[] {
+    return [...this.#clocks.values()].flat().map((range) => ({ ...range }));
+  }
+
+  /** Who wrote each stretch of the text as it stands. */
+  spans(): Authorship["spans"] {
+    const spans: Authorship["spans"] = [];
+    for (let item = this.content._start; item; item = item.right) {
+      if (item.deleted) continue;
+      const { client, clock } = item.id;
+      for (const { from, to, authorId } of this.#clocks.get(client) ?? []) {
+        const length = Math.min(to, clock + item.length) - Math.max(from, clock);
+        if (length <= 0) continue;
+        const last = spans.at(-1);
+        if (last?.authorId === authorId) last.to += length;
+        else spans.push({ from: last?.to ?? 0, to: (last?.to ?? 0) + length, authorId });
+      }
+    }
+    return spans;
+  }
+}
+
+/**
+ * The Yjs clients that an update inserts for. Throws unless it is well formed and holds only plain text
+ * for `content`: an embed or a format mark would put every offset after it out of step with the Markdown.
+ */
+export function inspectUpdate(update: Uint8Array): number[] {
+  const clients: number[] = [];
+  for (const struct of Y.decodeUpdate(update).structs) {
+    if (struct.length === 0) throw new Error("An update holds an empty item.");
+    if (struct instanceof Y.Item) {
+      // Before an item is integrated, its parent is a root's name, or null where a neighbour implies it.
+      const parent: unknown = struct.parent;
+      const isText = struct.content instanceof Y.ContentString || struct.content instanceof Y.ContentDeleted;
+      if (!isText || struct.parentSub !== null || (parent !== null && parent !== CONTENT)) {
+        throw new Error(`An update may only change the plain text of "${CONTENT}".`);
+      }
+    }
+    if (clients.at(-1) !== struct.id.client) clients.push(struct.id.client);
+  }
+  return clients;
+}
