@@ -1,12 +1,12 @@
 import { randomInt } from "node:crypto";
 import { inflateRawSync } from "node:zlib";
 import * as Y from "yjs";
+import { applyHunks, type Hunk } from "../../shared/hunks.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { presenceOf } from "../../shared/sync.ts";
 import type { Actor } from "../access/actor.ts";
 import type { Db } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
-import { applyHunks, type Hunk } from "./hunks.ts";
 import { compress, loadState, NEWEST } from "./log.ts";
 import { merge, normalizeText, type Overlap } from "./merge.ts";
 import type { Room } from "./room.ts";

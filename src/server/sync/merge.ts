@@ -1,5 +1,5 @@
-import { diffHunks, type Hunk } from "./hunks.ts";
-import { wouldFuse } from "./words.ts";
+import { diffHunks, type Hunk } from "../../shared/hunks.ts";
+import { wouldFuse } from "../../shared/words.ts";
 
 /** A change that was not made, because someone else changed the same words. */
 export interface Overlap {

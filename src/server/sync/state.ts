@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import * as decoding from "lib0/decoding";
 import * as encoding from "lib0/encoding";
 import * as Y from "yjs";
+import type { Hunk } from "../../shared/hunks.ts";
 import type { Authorship } from "../../shared/pages.ts";
 import { CONTENT } from "../../shared/sync.ts";
-import type { Hunk } from "./hunks.ts";
 
 /** One Yjs update and the authenticated author who sent it. */
 export interface Edit {

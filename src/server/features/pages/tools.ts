@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { splitLines } from "../../../shared/hunks.ts";
 import { Page, PageType } from "../../../shared/pages.ts";
 import { Refusal } from "../../platform/errors.ts";
-import { splitLines } from "../../sync/hunks.ts";
 import { normalizeText } from "../../sync/merge.ts";
 import { Id, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
