@@ -14,3 +14,10 @@ export const meQuery = queryOptions({
 export function useMe(): Me {
   return useSuspenseQuery(meQuery).data;
 }
+
+/** The workspace that the app shows: the member's first. */
+export function useWorkspace(): Me["workspaces"][number] {
+  const [workspace] = useMe().workspaces;
+  if (!workspace) throw new Error("You are no longer a member of this workspace.");
+  return workspace;
+}

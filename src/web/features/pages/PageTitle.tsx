@@ -1,7 +1,7 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { PageSummary } from "../../../shared/pages.ts";
-import { renamePage } from "./changes.ts";
+import { renamePage, unnamedPageId } from "./changes.ts";
 
 interface Props {
   page: PageSummary;
@@ -12,13 +12,21 @@ interface Props {
 /** The page's large title, which its editors change in place. It has no margins of its own. */
 export function PageTitle({ page, onEnter }: Props): ReactNode {
   const [draft, setDraft] = useState<string>();
-  const look = "wrap-anywhere whitespace-pre-wrap font-bold text-3xl leading-tight tracking-tight";
-  if (!page.can.edit) return <h1 className={look}>{page.title}</h1>;
+  const field = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => {
+    if (unnamedPageId.get() !== page.id) return;
+    unnamedPageId.set(undefined);
+    field.current?.focus();
+    field.current?.select();
+  }, [page.id]);
+
+  if (!page.can.edit) return <h1 className="page-title">{page.title}</h1>;
   return (
-    <h1 className={`relative ${look}`} aria-label={page.title}>
+    <h1 className="page-title relative" aria-label={page.title}>
       {/* The hidden copy gives the field its height. */}
       <span className="invisible">{draft ?? page.title} </span>
       <textarea
+ ref={field}
         aria-label="Title"
         placeholder="Untitled"
         maxLength={LIMITS.titleChars}

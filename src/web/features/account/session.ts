@@ -1,0 +1,66 @@
+import { ApiError } from "../../../shared/client.ts";
+import { api } from "../../api.ts";
+import { keepSnapshot, restoreSnapshot, snapshot } from "../../offline/snapshot.ts";
+import { wipeMemberStores } from "../../offline/stored.ts";
+import { queryClient } from "../../queryClient.ts";
+import { type Me, meQuery } from "./useMe.ts";
+
+/** Names the member whose data this browser holds. Every tab watches it. */
+const OWNER = "coterie.owner";
+/** How long a server may stay silent before the copy on this device is used. */
+const PATIENCE_MS = 4000;
+
+const isSignedOut = (error: unknown): boolean => error instanceof ApiError && error.status === 401;
+
+/** Leaves unsent edits where they are: their author gets them back on signing in again. */
+function forgetMember(): void {
+  localStorage.removeItem(OWNER);
+  wipeMemberStores();
+}
+
+function watchSession(me: Me): void {
+  keepSnapshot(({ user }) => user.id === me.user.id && localStorage.getItem(OWNER) === user.id);
+  window.addEventListener("storage", () => {
+    if (localStorage.getItem(OWNER) !== me.user.id) location.reload();
+  });
+  queryClient.getQueryCache().subscribe((event) => {
+    if (event.type !== "updated" || event.action.type !== "error" || !isSignedOut(event.action.error)) return;
+    forgetMember();
+    location.reload();
+  });
+}
+
+/** Whether someone is signed in, by the server's word or, when it cannot be reached, by this device's. */
+export async function openSession(): Promise<boolean> {
+  if (queryClient.getQueryData(meQuery.queryKey)) return true;
+  let me = snapshot.get()?.me;
+  try {
+    me = await api("GET /api/me", {}, { signal: me && AbortSignal.timeout(PATIENCE_MS) });
+  } catch (error) {
+    if (isSignedOut(error)) {
+      forgetMember();
+      return false;
+    }
+    if (!me) throw error;
+  }
+  if (localStorage.getItem(OWNER) !== me.user.id) wipeMemberStores();
+  localStorage.setItem(OWNER, me.user.id);
+  queryClient.setQueryData(meQuery.queryKey, me);
+  const kept = snapshot.get();
+  if (kept) restoreSnapshot(kept);
+  watchSession(me);
+  return true;
+}
+
+/** Starts the app afresh for whoever has just signed in. Only a path of this site is followed. */
+export function enter(path = "/"): void {
+  forgetMember();
+  const url = URL.parse(path, location.origin);
+  location.assign(url?.origin === location.origin ? url : "/");
+}
+
+export async function signOut(): Promise<void> {
+  await api("POST /api/auth/sign-out");
+  forgetMember();
+  location.assign("/sign-in");
+}

@@ -1,0 +1,29 @@
+import { Trash2, Undo2 } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Page } from "../../../shared/pages.ts";
+import { Button } from "../../ui/Button.tsx";
+import { EmptyState } from "../../ui/states.tsx";
+import { Contents } from "./Contents.tsx";
+import { restorePage } from "./changes.ts";
+import { FileView } from "./FileView.tsx";
+import { PageTitle } from "./PageTitle.tsx";
+import { inside } from "./queries.ts";
+
+export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode {
+  if (page.trashedAt)
+    return (
+      <EmptyState
+        icon={Trash2}
+        title={`“${page.title}” is in the trash`}
+        description={page.can.edit ? "Restore it to read or change it." : "An editor can restore it."}
+      >
+        {page.can.edit && (
+          <Button icon={Undo2} onClick={() => restorePage(page)}>
+            Restore
+          </Button>
+        )}
+      </EmptyState>
+    );
+  if (page.type === "FILE") return <FileView page={page} />;
+  return <Contents place={inside(page)} canAdd={page.can.edit} title={<PageTitle page={page} />} />;
+}

@@ -1,0 +1,20 @@
+import { File, FileText, Folder, HardDrive, type LucideIcon, Sparkles, UserRound } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Drive, PageType } from "../../../shared/pages.ts";
+
+export const PAGE_TYPES: Record<PageType, { label: string; icon: LucideIcon; untitled: string }> = {
+  DOCUMENT: { label: "Document", icon: FileText, untitled: "Untitled" },
+  FOLDER: { label: "Folder", icon: Folder, untitled: "New folder" },
+  AI_CHAT: { label: "AI Chat", icon: Sparkles, untitled: "AI Chat" },
+  FILE: { label: "File", icon: File, untitled: "File" },
+};
+
+export function PageIcon({ type }: { type: PageType }): ReactNode {
+  const { icon: Icon } = PAGE_TYPES[type];
+  return <Icon aria-hidden className="text-muted" />;
+}
+
+export function DriveIcon({ drive }: { drive: Drive }): ReactNode {
+  const Icon = drive.personal ? UserRound : HardDrive;
+  return <Icon aria-hidden className="text-muted" />;
+}

@@ -1,0 +1,14 @@
+import { KeyRound, UserRound, Users } from "lucide-react";
+import { router } from "../../router.tsx";
+
+export const SECTIONS = [
+  { id: "account", label: "Account", icon: UserRound },
+  { id: "members", label: "Members", icon: Users },
+  { id: "keys", label: "API keys", icon: KeyRound },
+] as const;
+
+export type SectionId = (typeof SECTIONS)[number]["id"];
+
+export function openSettings(section: SectionId): void {
+  void router.navigate({ to: "/settings/$section", params: { section } });
+}

@@ -1,0 +1,34 @@
+// Serves the app's own files when the server cannot. It never stores an answer of the API.
+// The build (see vite.config.ts) declares BUILD, a hash, and FILES, the paths of the app's files.
+const CACHE = `coterie-${BUILD}`;
+const SERVER_PATHS = /^\/(api|mcp|sync|healthz)(\/|$)/;
+
+async function install() {
+  const cache = await caches.open(CACHE);
+  await cache.addAll(["/", ...FILES]);
+  await self.skipWaiting();
+}
+
+async function activate() {
+  for (const name of await caches.keys()) if (name !== CACHE) await caches.delete(name);
+  await self.clients.claim();
+}
+
+const kept = (path) => caches.match(path, { cacheName: CACHE, ignoreVary: true });
+
+/** The server comes first, so a new build arrives with the next load. A 5xx is its proxy saying that it is down. */
+async function navigate(request) {
+  const response = await fetch(request).catch(() => Response.error());
+  const down = response.type === "error" || response.status >= 500;
+  return (down && (await kept("/"))) || response;
+}
+
+self.addEventListener("install", (event) => event.waitUntil(install()));
+self.addEventListener("activate", (event) => event.waitUntil(activate()));
+self.addEventListener("fetch", (event) => {
+  const { request } = event;
+  const { pathname } = new URL(request.url);
+  if (request.method !== "GET" || SERVER_PATHS.test(pathname)) return;
+  if (request.mode === "navigate") event.respondWith(navigate(request));
+  else if (FILES.includes(pathname)) event.respondWith(kept(pathname).then((file) => file ?? fetch(request)));
+});
