@@ -1,4 +1,4 @@
-import type { Page, TreeItem } from "../../../shared/pages.ts";
+import type { Page, PageType, TreeItem } from "../../../shared/pages.ts";
 import { visible } from "../../access/rights.ts";
 import { notFound } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
@@ -21,6 +21,7 @@ export async function describePage(
 interface Listing {
   driveId: string;
   parentId?: string | null | undefined;
+  type?: PageType | undefined;
   cursor?: string | undefined;
   limit: number;
 }
@@ -28,7 +29,7 @@ interface Listing {
 /** One page of a parent's children. The top of a drive also has the restricted pages whose parents are closed. */
 export async function listChildren(
   context: Context,
-  { driveId, parentId, cursor, limit }: Listing,
+  { driveId, parentId, type, cursor, limit }: Listing,
 ): Promise<{ items: TreeItem[]; nextCursor: string | null }> {
   const { rights } = context.actor;
   if (!parentId) await requireDrive(context, driveId);
@@ -47,6 +48,7 @@ export async function listChildren(
         .as("hasChildren"),
     )
     .where("trashedAt", "is", null)
+    .where((eb) => eb.and(type ? [eb("type", "=", type)] : []))
     .orderBy("position");
   const children = await pages
     .where("driveId", "=", driveId)

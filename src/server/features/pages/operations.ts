@@ -42,7 +42,12 @@ export const pageOperations = [
     group: "read",
     effect: "read",
     route: "GET /api/drives/{driveId}/pages",
-    input: z.object({ driveId: Id, parentId: Id.nullish(), ...Paging }),
+    input: z.object({
+      driveId: Id,
+      parentId: Id.nullish(),
+      type: PageType.optional().describe("Only pages of this type."),
+      ...Paging,
+    }),
     output: listOf(TreeItem),
     handler: listChildren,
   }),
@@ -80,10 +85,13 @@ export const pageOperations = [
     input: z.object({
       pageId: Id,
       trashed: z.boolean().default(false).describe("Also find it in the trash."),
+      content: z.boolean().default(true).describe("False leaves out a document's text and version."),
     }),
     output: Page,
-    handler: async (context, { pageId, trashed }) =>
-      withText(context, await describePage(context, pageId, { trashed })),
+    async handler(context, { pageId, trashed, content }) {
+      const page = await describePage(context, pageId, { trashed });
+      return content ? withText(context, page) : page;
+    },
   }),
   operation({
     name: "edit_page",
