@@ -1,4 +1,11 @@
-import { createRootRoute, createRoute, createRouter, lazyRouteComponent, Outlet, redirect } from "@tanstack/react-router";
+import {
+  createRootRoute,
+  createRoute,
+  createRouter,
+  lazyRouteComponent,
+  Outlet,
+  redirect,
+} from "@tanstack/react-router";
 import { Join } from "./features/account/Join.tsx";
 import { SignIn } from "./features/account/SignIn.tsx";
 import { openSession } from "./features/account/session.ts";
@@ -27,7 +34,8 @@ const member = createRoute({
   getParentRoute: () => root,
   id: "member",
   beforeLoad: async ({ location: { href } }): Promise<void> => {
-    if (!(await openSession())) throw redirect({ to: "/sign-in", search: { next: href === "/" ? undefined : href } });
+    if (!(await openSession()))
+      throw redirect({ to: "/sign-in", search: { next: href === "/" ? undefined : href } });
   },
 });
 

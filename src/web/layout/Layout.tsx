@@ -63,11 +63,21 @@ export function Layout(): ReactNode {
           <div style={{ width }}>
             <Sidebar offline={offline} onHide={toggleSidebar} />
           </div>
-          <Splitter label="Resize sidebar" pane="left" value={width} min={200} max={440} onChange={sidebarWidth.set} />
+          <Splitter
+            label="Resize sidebar"
+            pane="left"
+            value={width}
+            min={200}
+            max={440}
+            onChange={sidebarWidth.set}
+          />
         </aside>
       )}
       {phone && drawer && (
-        <Modal onClose={closeDrawer} className="fixed inset-y-0 left-0 z-50 w-80 max-w-[85vw] shadow-lg outline-none motion-safe:animate-appear">
+        <Modal
+          onClose={closeDrawer}
+          className="fixed inset-y-0 left-0 z-50 w-80 max-w-[85vw] shadow-lg outline-none motion-safe:animate-appear"
+        >
           <ModalTitle className="sr-only">Sidebar</ModalTitle>
           <Sidebar offline={offline} onHide={closeDrawer} />
         </Modal>

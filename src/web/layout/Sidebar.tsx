@@ -1,6 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { ChevronsUpDown, CloudOff, House, LogOut, PanelLeftClose, Plus, Search, Settings, UserPlus, UserRound } from "lucide-react";
+import {
+  ChevronsUpDown,
+  CloudOff,
+  House,
+  LogOut,
+  PanelLeftClose,
+  Plus,
+  Search,
+  Settings,
+  UserPlus,
+  UserRound,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { signOut } from "../features/account/session.ts";
 import { useMe, useWorkspace } from "../features/account/useMe.ts";
@@ -51,14 +62,21 @@ export function Sidebar({ offline, onHide }: { offline: boolean; onHide: () => v
       <Loaded query={drives}>{(items) => <Tree drives={items} />}</Loaded>
       <div className="border-t p-2">
         {offline && (
-          <p role="status" className="mb-1 flex items-center gap-2 rounded-md bg-warning-soft px-2 py-1.5 text-warning text-xs">
+          <p
+            role="status"
+            className="mb-1 flex items-center gap-2 rounded-md bg-warning-soft px-2 py-1.5 text-warning text-xs"
+          >
             <CloudOff aria-hidden /> No connection. Trying again…
           </p>
         )}
         <Menu
           items={[
             { label: "Your account", icon: UserRound, onSelect: () => openSettings("account") },
-            workspace.role === "admin" && { label: "Invite people", icon: UserPlus, onSelect: () => openSettings("members") },
+            workspace.role === "admin" && {
+              label: "Invite people",
+              icon: UserPlus,
+              onSelect: () => openSettings("members"),
+            },
             "separator",
             { label: "Sign out", icon: LogOut, onSelect: () => signOut().catch(toastError) },
           ]}

@@ -50,7 +50,7 @@ export function keepSnapshot(allowed: (me: Me) => boolean): void {
     if (me && allowed(me)) snapshot.set(take(me));
   };
   queryClient.getQueryCache().subscribe(({ type }) => {
-    if (type === "updated") timer ??= window.setTimeout(save, SAVE_DELAY_MS);
+    if (type === "updated" && !timer) timer = window.setTimeout(save, SAVE_DELAY_MS);
   });
   window.addEventListener("pagehide", save);
 }

@@ -28,5 +28,6 @@ export function memberStore<T>(name: string, initial: T): Store<T> {
 
 export function wipeMemberStores(): void {
   for (const reset of resets) reset();
-  for (const key of Object.keys(localStorage)) if (key.startsWith(MEMBER_PREFIX)) localStorage.removeItem(key);
+  for (const key of Object.keys(localStorage))
+    if (key.startsWith(MEMBER_PREFIX)) localStorage.removeItem(key);
 }

@@ -5,7 +5,10 @@ import { Spinner } from "./Spinner.tsx";
 
 /** The parts of a searchable list, to go inside cmdk's `Command`. */
 
-export function CommandInput({ busy, ...rest }: ComponentProps<typeof Command.Input> & { busy?: boolean }): ReactNode {
+export function CommandInput({
+  busy,
+  ...rest
+}: ComponentProps<typeof Command.Input> & { busy?: boolean }): ReactNode {
   return (
     <div className="flex shrink-0 items-center gap-2.5 border-b px-3.5 text-muted">
       {busy ? <Spinner /> : <Search aria-hidden />}

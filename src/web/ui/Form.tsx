@@ -31,7 +31,13 @@ export function Form({ onSubmit, action, className, children }: Props): ReactNod
     >
       {children}
       <FormError error={error} />
-      {typeof action === "string" ? <Button type="submit" busy={isPending} className="self-start">{action}</Button> : action(isPending)}
+      {typeof action === "string" ? (
+        <Button type="submit" busy={isPending} className="self-start">
+          {action}
+        </Button>
+      ) : (
+        action(isPending)
+      )}
     </form>
   );
 }

@@ -34,7 +34,8 @@ export function Splitter({ label, value, min, max, pane, onChange }: Props): Rea
         event.currentTarget.setPointerCapture(event.pointerId);
       }}
       onPointerMove={({ currentTarget, pointerId, clientX }) => {
-        if (currentTarget.hasPointerCapture(pointerId)) resize(start.current.value, clientX - start.current.x);
+        if (currentTarget.hasPointerCapture(pointerId))
+          resize(start.current.value, clientX - start.current.x);
       }}
       onKeyDown={({ key }) => {
         if (key === "ArrowLeft") resize(value, -KEY_STEP);

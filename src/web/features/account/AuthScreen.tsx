@@ -18,7 +18,12 @@ export function AuthScreen({ title, description, wide, children }: Props): React
       <h1 className="wrap-anywhere mt-5 text-center font-semibold text-2xl tracking-tight">{title}</h1>
       {description && <p className="mt-2 max-w-md text-balance text-center text-muted">{description}</p>}
       {children && (
-        <div className={cx("mt-7 w-full rounded-xl border bg-canvas p-6 shadow-xs", wide ? "max-w-2xl" : "max-w-sm")}>
+        <div
+          className={cx(
+            "mt-7 w-full rounded-xl border bg-canvas p-6 shadow-xs",
+            wide ? "max-w-2xl" : "max-w-sm",
+          )}
+        >
           {children}
         </div>
       )}

@@ -15,7 +15,11 @@ import { enter } from "./session.ts";
 
 type OneTimeLink = Output<"GET /api/auth/links/{token}">;
 
-function wording({ kind, workspaceName }: OneTimeLink): { title: string; description: string; action: string } {
+function wording({ kind, workspaceName }: OneTimeLink): {
+  title: string;
+  description: string;
+  action: string;
+} {
   if (kind === "setup")
     return {
       title: "Welcome to Coterie",
@@ -78,7 +82,13 @@ export function Join(): ReactNode {
       >
         {link.kind === "setup" && (
           <Field label="Workspace name">
-            <Input name="workspaceName" autoComplete="organization" placeholder="Your team or company" required autoFocus />
+            <Input
+              name="workspaceName"
+              autoComplete="organization"
+              placeholder="Your team or company"
+              required
+              autoFocus
+            />
           </Field>
         )}
         {link.kind !== "reset" && (
@@ -87,7 +97,14 @@ export function Join(): ReactNode {
           </Field>
         )}
         <Field label="Email">
-          <Input name="email" type="email" autoComplete="username" required defaultValue={link.email ?? ""} readOnly={!!link.email} />
+          <Input
+            name="email"
+            type="email"
+            autoComplete="username"
+            required
+            defaultValue={link.email ?? ""}
+            readOnly={!!link.email}
+          />
         </Field>
         <NewPasswordField label={link.kind === "reset" ? "New password" : "Password"} />
       </Form>

@@ -16,8 +16,8 @@ export function SignIn(): ReactNode {
     return (
       <AuthScreen title="Coterie is almost ready" description="Nobody has an account here yet.">
         <p>
-          Open the <strong>set-up link</strong> that the server printed in its terminal or log when it started.
-          It creates the first admin.
+          Open the <strong>set-up link</strong> that the server printed in its terminal or log when it
+          started. It creates the first admin.
         </p>
         <p className="mt-3 text-muted">If the link is lost, restart the server to get a new one.</p>
       </AuthScreen>

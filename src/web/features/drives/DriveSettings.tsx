@@ -22,7 +22,10 @@ const grantsKey = (driveId: string): unknown[] => ["grants", { driveId }];
 
 function update(driveId: string, fields: Partial<Pick<Drive, "name" | "everyoneRole">>): void {
   void change(
-    () => queryClient.setQueryData(drivesQuery.queryKey, (drives) => drives?.map((drive) => (drive.id === driveId ? { ...drive, ...fields } : drive))),
+    () =>
+      queryClient.setQueryData(drivesQuery.queryKey, (drives) =>
+        drives?.map((drive) => (drive.id === driveId ? { ...drive, ...fields } : drive)),
+      ),
     () => api("PATCH /api/drives/{driveId}", { driveId, ...fields }),
   );
 }
@@ -30,12 +33,25 @@ function update(driveId: string, fields: Partial<Pick<Drive, "name" | "everyoneR
 function setRole(driveId: string, person: Grant, role: Role | null): void {
   const target = { driveId, userId: person.userId };
   void change(
-    () => queryClient.setQueryData<Grant[]>(grantsKey(driveId), (grants) => grants && withRole(grants, person, role)),
-    () => (role ? api("PUT /api/drives/{driveId}/members/{userId}", { ...target, role }) : api("DELETE /api/drives/{driveId}/members/{userId}", target)),
+    () =>
+      queryClient.setQueryData<Grant[]>(
+        grantsKey(driveId),
+        (grants) => grants && withRole(grants, person, role),
+      ),
+    () =>
+      role
+        ? api("PUT /api/drives/{driveId}/members/{userId}", { ...target, role })
+        : api("DELETE /api/drives/{driveId}/members/{userId}", target),
   );
 }
 
-export default function DriveSettings({ driveId, onClose }: { driveId: string; onClose: () => void }): ReactNode {
+export default function DriveSettings({
+  driveId,
+  onClose,
+}: {
+  driveId: string;
+  onClose: () => void;
+}): ReactNode {
   const drive = useDrive(driveId);
   const userId = useMe().user.id;
   const navigate = useNavigate();
@@ -50,9 +66,13 @@ export default function DriveSettings({ driveId, onClose }: { driveId: string; o
   if (!drive) return null;
 
   const { manage } = drive.can;
-  const depart = async (question: Parameters<typeof confirm>[0], send: () => Promise<unknown>): Promise<void> => {
+  const depart = async (
+    question: Parameters<typeof confirm>[0],
+    send: () => Promise<unknown>,
+  ): Promise<void> => {
     if (!(await confirm({ ...question, danger: true }))) return;
-    const shownDriveId = shown.driveId ?? queryClient.getQueryData(pageQuery(shown.pageId ?? "").queryKey)?.driveId;
+    const shownDriveId =
+      shown.driveId ?? queryClient.getQueryData(pageQuery(shown.pageId ?? "").queryKey)?.driveId;
     await send().then(() => {
       onClose();
       refresh();
@@ -61,24 +81,41 @@ export default function DriveSettings({ driveId, onClose }: { driveId: string; o
   };
   const leave = (): Promise<void> =>
     depart(
-      { title: `Leave “${drive.name}”?`, description: "You lose your role in it and in its restricted pages. An admin of the drive can add you again.", action: "Leave" },
+      {
+        title: `Leave “${drive.name}”?`,
+        description:
+          "You lose your role in it and in its restricted pages. An admin of the drive can add you again.",
+        action: "Leave",
+      },
       () => api("DELETE /api/drives/{driveId}/members/{userId}", { driveId, userId }),
     );
   const remove = (): Promise<void> =>
     depart(
-      { title: `Delete “${drive.name}”?`, description: "All its pages, their history and its trash are deleted for everyone. This cannot be undone.", action: "Delete for good" },
+      {
+        title: `Delete “${drive.name}”?`,
+        description:
+          "All its pages, their history and its trash are deleted for everyone. This cannot be undone.",
+        action: "Delete for good",
+      },
       () => api("DELETE /api/drives/{driveId}", { driveId }),
     );
 
   return (
-    <Dialog title="Drive settings" description={manage ? undefined : "Only an admin of this drive can change these."} size="md" onClose={onClose}>
+    <Dialog
+      title="Drive settings"
+      description={manage ? undefined : "Only an admin of this drive can change these."}
+      size="md"
+      onClose={onClose}
+    >
       <Field label="Name">
         <Input
           key={drive.name}
           defaultValue={drive.name}
           maxLength={LIMITS.titleChars}
           disabled={!manage}
-          onKeyDown={(event) => event.key === "Enter" && !event.nativeEvent.isComposing && event.currentTarget.blur()}
+          onKeyDown={(event) =>
+            event.key === "Enter" && !event.nativeEvent.isComposing && event.currentTarget.blur()
+          }
           onBlur={({ target }) => {
             const name = target.value.trim();
             if (name && name !== drive.name) update(driveId, { name });
@@ -86,13 +123,25 @@ export default function DriveSettings({ driveId, onClose }: { driveId: string; o
           }}
         />
       </Field>
-      <EveryoneField value={drive.everyoneRole} disabled={!manage} onChange={(everyoneRole) => update(driveId, { everyoneRole })} />
+      <EveryoneField
+        value={drive.everyoneRole}
+        disabled={!manage}
+        onChange={(everyoneRole) => update(driveId, { everyoneRole })}
+      />
       <Loaded query={grants}>
-        {(items) => <GrantList title="Members" grants={items} onChange={manage ? (person, role) => setRole(driveId, person, role) : undefined} />}
+        {(items) => (
+          <GrantList
+            title="Members"
+            grants={items}
+            onChange={manage ? (person, role) => setRole(driveId, person, role) : undefined}
+          />
+        )}
       </Loaded>
       <DialogActions>
         <div className="mr-auto flex gap-2">
-          {grants.data?.some((grant) => grant.userId === userId) && <Button onClick={leave}>Leave drive</Button>}
+          {grants.data?.some((grant) => grant.userId === userId) && (
+            <Button onClick={leave}>Leave drive</Button>
+          )}
           {manage && (
             <Button className="text-danger" onClick={remove}>
               Delete drive

@@ -28,9 +28,15 @@ export function Home(): ReactNode {
           <h1 className="page-title">{useWorkspace().name}</h1>
           <h2 className="mt-8 mb-1 font-medium text-muted">Recently opened</h2>
           {recent.map((page) => (
-            <PageRow key={page.id} page={page} note={drives.data?.find(({ id }) => id === page.driveId)?.name} />
+            <PageRow
+              key={page.id}
+              page={page}
+              note={drives.data?.find(({ id }) => id === page.driveId)?.name}
+            />
           ))}
-          {recent.length === 0 && <p className="py-2 text-muted">The pages that you open will be listed here.</p>}
+          {recent.length === 0 && (
+            <p className="py-2 text-muted">The pages that you open will be listed here.</p>
+          )}
           <div className="mt-8 mb-2 flex items-center justify-between">
             <h2 className="font-medium text-muted">Drives</h2>
             <Button variant="ghost" size="sm" icon={Plus} onClick={showNewDrive}>
@@ -41,7 +47,12 @@ export function Home(): ReactNode {
             {(items) => (
               <div className="grid gap-3 sm:grid-cols-2">
                 {items.map((drive) => (
-                  <Link key={drive.id} to="/d/$driveId" params={{ driveId: drive.id }} className="flex min-w-0 items-center gap-3 rounded-lg border p-3.5 hover:bg-subtle">
+                  <Link
+                    key={drive.id}
+                    to="/d/$driveId"
+                    params={{ driveId: drive.id }}
+                    className="flex min-w-0 items-center gap-3 rounded-lg border p-3.5 hover:bg-subtle"
+                  >
                     <DriveIcon drive={drive} />
                     <span className="min-w-0">
                       <span className="block truncate font-medium">{drive.name}</span>

@@ -21,11 +21,17 @@ export default function NewDriveDialog({ onClose }: { onClose: () => void }): Re
     openDrive(driveId);
   };
   return (
-    <FormDialog title="New drive" description="A drive holds the pages of one team or project." action="Create drive" onSubmit={create} onClose={onClose}>
-        <Field label="Name">
-          <Input name="name" required maxLength={LIMITS.titleChars} autoComplete="off" />
-        </Field>
-        <EveryoneField value={everyoneRole} onChange={setEveryoneRole} />
-      </FormDialog>
+    <FormDialog
+      title="New drive"
+      description="A drive holds the pages of one team or project."
+      action="Create drive"
+      onSubmit={create}
+      onClose={onClose}
+    >
+      <Field label="Name">
+        <Input name="name" required maxLength={LIMITS.titleChars} autoComplete="off" />
+      </Field>
+      <EveryoneField value={everyoneRole} onChange={setEveryoneRole} />
+    </FormDialog>
   );
 }

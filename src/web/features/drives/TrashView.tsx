@@ -18,7 +18,8 @@ import { PageIcon } from "../pages/pageTypes.tsx";
 
 function TrashedRow({ page }: { page: PageSummary }): ReactNode {
   const restore = async (): Promise<void> => {
-    if (await restorePage(page)) toast(`Restored “${page.title}”`, { action: { label: "Open", onClick: () => openPage(page.id) } });
+    if (await restorePage(page))
+      toast(`Restored “${page.title}”`, { action: { label: "Open", onClick: () => openPage(page.id) } });
   };
   return (
     <li className="flex h-11 items-center gap-2.5">
@@ -30,7 +31,9 @@ function TrashedRow({ page }: { page: PageSummary }): ReactNode {
           Restore
         </Button>
       )}
-      {page.can.manage && <IconButton icon={Trash2} label="Delete for good" onClick={() => deletePage(page)} />}
+      {page.can.manage && (
+        <IconButton icon={Trash2} label="Delete for good" onClick={() => deletePage(page)} />
+      )}
     </li>
   );
 }
@@ -54,7 +57,9 @@ export function TrashView(): ReactNode {
       <div className="overflow-y-auto">
         <div className="page-column py-8 md:py-12">
           <h1 className="page-title">Trash</h1>
-          <p className="mt-1 mb-3 border-b pb-4 text-muted">Pages stay here, with everything inside them, until they are restored or deleted for good.</p>
+          <p className="mt-1 mb-3 border-b pb-4 text-muted">
+            Pages stay here, with everything inside them, until they are restored or deleted for good.
+          </p>
           <Loaded query={query}>
             {(pages) =>
               pages.length === 0 ? (

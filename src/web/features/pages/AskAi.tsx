@@ -13,11 +13,21 @@ const ChatPicker = lazy(() => import("./ChatPicker.tsx"));
 
 export function AskAi({ page, besideId }: { page: Page; besideId?: string }): ReactNode {
   const open = ({ id }: { id: string }): void => openSplit(page.id, id);
-  const { mutate, isPending } = useMutation({ mutationFn: (fresh: boolean) => chatFor(page, fresh), onError: toastError });
+  const { mutate, isPending } = useMutation({
+    mutationFn: (fresh: boolean) => chatFor(page, fresh),
+    onError: toastError,
+  });
   const ask = (fresh: boolean): void => mutate(fresh, { onSuccess: open });
   return (
     <div className="mx-1 flex gap-px">
-      <Button variant={besideId ? "soft" : "primary"} size="sm" icon={Sparkles} busy={isPending} className="rounded-r-none" onClick={() => ask(false)}>
+      <Button
+        variant={besideId ? "soft" : "primary"}
+        size="sm"
+        icon={Sparkles}
+        busy={isPending}
+        className="rounded-r-none"
+        onClick={() => ask(false)}
+      >
         <span className="@max-md:sr-only">Ask AI</span>
       </Button>
       <Menu
@@ -31,7 +41,12 @@ export function AskAi({ page, besideId }: { page: Page; besideId?: string }): Re
           },
         ]}
       >
-        <IconButton variant={besideId ? "soft" : "primary"} icon={ChevronDown} label="Choose a chat" className="w-6! rounded-l-none" />
+        <IconButton
+          variant={besideId ? "soft" : "primary"}
+          icon={ChevronDown}
+          label="Choose a chat"
+          className="w-6! rounded-l-none"
+        />
       </Menu>
     </div>
   );

@@ -43,7 +43,13 @@ export function Breadcrumbs({ page, label }: { page: Page; label: string }): Rea
       <DriveCrumb driveId={page.driveId} />
       {folded.length > 0 && (
         <Step>
-          <Menu items={folded.map(({ id, title, type }) => ({ label: title, icon: PAGE_TYPES[type].icon, onSelect: () => openPage(id) }))}>
+          <Menu
+            items={folded.map(({ id, title, type }) => ({
+              label: title,
+              icon: PAGE_TYPES[type].icon,
+              onSelect: () => openPage(id),
+            }))}
+          >
             <IconButton icon={Ellipsis} label="Pages above" />
           </Menu>
         </Step>

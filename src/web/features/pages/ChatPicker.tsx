@@ -43,7 +43,9 @@ export default function ChatPicker({ near, onChoose, onClose }: Props): ReactNod
             >
               <PageIcon type="AI_CHAT" />
               <span className="truncate">{chat.title}</span>
-              <span className="flex-1 truncate text-muted text-xs">{drives?.find(({ id }) => id === chat.driveId)?.name}</span>
+              <span className="flex-1 truncate text-muted text-xs">
+                {drives?.find(({ id }) => id === chat.driveId)?.name}
+              </span>
             </CommandItem>
           ))}
           {!busy && <Command.Empty className="p-6 text-center text-muted">No chats found.</Command.Empty>}

@@ -22,7 +22,10 @@ export function PageRow({ page, note }: { page: PageSummary; note?: string }): R
   return (
     <ContextMenu items={menu}>
       <div className="-mx-2 flex h-10 items-center gap-1 rounded-md pr-1 hover:bg-subtle data-[state=open]:bg-subtle">
-        <PageLink pageId={page.id} className="flex h-full min-w-0 flex-1 items-center gap-2.5 rounded-md px-2">
+        <PageLink
+          pageId={page.id}
+          className="flex h-full min-w-0 flex-1 items-center gap-2.5 rounded-md px-2"
+        >
           <PageIcon type={page.type} />
           <span className="truncate font-medium">{page.title}</span>
           {page.restricted && <Lock role="img" aria-label="Restricted" className="size-3 text-muted" />}
@@ -37,7 +40,15 @@ export function PageRow({ page, note }: { page: PageSummary; note?: string }): R
   );
 }
 
-function Rows({ place, list, scroller }: { place: Place; list: Listing; scroller: HTMLElement | null }): ReactNode {
+function Rows({
+  place,
+  list,
+  scroller,
+}: {
+  place: Place;
+  list: Listing;
+  scroller: HTMLElement | null;
+}): ReactNode {
   const [element, setElement] = useState<HTMLElement | null>(null);
   const scrollMargin = element?.offsetTop ?? 0;
   const virtualizer = useVirtualizer({
@@ -48,10 +59,18 @@ function Rows({ place, list, scroller }: { place: Place; list: Listing; scroller
     scrollMargin,
   });
   const shown = virtualizer.getVirtualItems();
-  const failed = useLoadMore(place, shown.at(-1)?.index === list.items.length - 1 ? list.nextCursor : undefined);
+  const failed = useLoadMore(
+    place,
+    shown.at(-1)?.index === list.items.length - 1 ? list.nextCursor : undefined,
+  );
   return (
     <>
-      <ul ref={setElement} aria-label="Pages" className="relative" style={{ height: virtualizer.getTotalSize() }}>
+      <ul
+        ref={setElement}
+        aria-label="Pages"
+        className="relative"
+        style={{ height: virtualizer.getTotalSize() }}
+      >
         {shown.map(({ index, start }) => {
           const page = list.items[index];
           return (
@@ -63,13 +82,23 @@ function Rows({ place, list, scroller }: { place: Place; list: Listing; scroller
           );
         })}
       </ul>
-      {list.nextCursor && <p className="py-2 text-muted">{failed ? "The rest could not be loaded." : "Loading…"}</p>}
+      {list.nextCursor && (
+        <p className="py-2 text-muted">{failed ? "The rest could not be loaded." : "Loading…"}</p>
+      )}
     </>
   );
 }
 
 /** The pages in a folder or a drive, under its title. */
-export function Contents({ place, title, canAdd }: { place: Place; title: ReactNode; canAdd: boolean }): ReactNode {
+export function Contents({
+  place,
+  title,
+  canAdd,
+}: {
+  place: Place;
+  title: ReactNode;
+  canAdd: boolean;
+}): ReactNode {
   const query = useQuery(listQuery(place));
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   const additions = canAdd ? newPageMenu(place) : [];
@@ -91,7 +120,11 @@ export function Contents({ place, title, canAdd }: { place: Place; title: ReactN
             list.items.length > 0 ? (
               <Rows place={place} list={list} scroller={scroller} />
             ) : (
-              <EmptyState icon={FolderOpen} title="Nothing here yet" description={canAdd ? "Add the first page." : "Pages will appear as they are added."}>
+              <EmptyState
+                icon={FolderOpen}
+                title="Nothing here yet"
+                description={canAdd ? "Add the first page." : "Pages will appear as they are added."}
+              >
                 {additions.map(({ label, icon, onSelect }) => (
                   <Button key={label} icon={icon} onClick={onSelect}>
                     {label}

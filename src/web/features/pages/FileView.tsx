@@ -22,9 +22,18 @@ export function FileView({ page }: { page: Page }): ReactNode {
       </div>
       <div className="flex justify-center rounded-lg border p-3">
         {IMAGE_NAME.test(page.title) && !undrawable ? (
-          <img src={fileUrl(page.id)} alt={page.title} className="max-h-[75vh] min-w-0 rounded object-contain" onError={() => setUndrawable(true)} />
+          <img
+            src={fileUrl(page.id)}
+            alt={page.title}
+            className="max-h-[75vh] min-w-0 rounded object-contain"
+            onError={() => setUndrawable(true)}
+          />
         ) : (
-          <EmptyState icon={File} title="No preview for this file" description="Download it to open it on your device." />
+          <EmptyState
+            icon={File}
+            title="No preview for this file"
+            description="Download it to open it on your device."
+          />
         )}
       </div>
     </div>

@@ -44,7 +44,12 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
       .map((each) => ({ place: topOf(each.id), icon: <DriveIcon drive={each} />, title: each.name })),
     ...pages
       .filter(({ id, type }) => id !== page.id && type !== "FILE")
-      .map((each) => ({ place: inside(each), icon: <PageIcon type={each.type} />, title: each.title, note: "path" in each ? each.path : undefined })),
+      .map((each) => ({
+        place: inside(each),
+        icon: <PageIcon type={each.type} />,
+        title: each.title,
+        note: typed && drives.find(({ id }) => id === each.driveId)?.name,
+      })),
   ];
 
   const go = (to: Place | undefined): void => {
@@ -58,7 +63,12 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
   return (
     <Dialog title={`Move “${page.title}”`} onClose={onClose}>
       <Command label="Search for a destination" shouldFilter={false} className="rounded-lg border">
-        <CommandInput placeholder="Search for a destination" value={typed} onValueChange={setTyped} busy={search.busy} />
+        <CommandInput
+          placeholder="Search for a destination"
+          value={typed}
+          onValueChange={setTyped}
+          busy={search.busy}
+        />
         <Command.List label="Destinations" className="h-64 overflow-y-auto p-1">
           {place && !typed && (
             <CommandItem value="up" onSelect={() => go(parent ? placeOf(parent) : undefined)}>
@@ -67,14 +77,20 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
             </CommandItem>
           )}
           {options.slice(0, SHOWN).map(({ place: to, icon, title, note }) => (
-            <CommandItem key={to.parentId ?? to.driveId} value={to.parentId ?? to.driveId} onSelect={() => go(to)}>
+            <CommandItem
+              key={to.parentId ?? to.driveId}
+              value={to.parentId ?? to.driveId}
+              onSelect={() => go(to)}
+            >
               {icon}
               <span className="truncate">{title}</span>
               <span className="flex-1 truncate text-muted text-xs">{note}</span>
               <ChevronRight aria-hidden className="text-muted" />
             </CommandItem>
           ))}
-          {!search.busy && <Command.Empty className="p-6 text-center text-muted">Nothing matches.</Command.Empty>}
+          {!search.busy && (
+            <Command.Empty className="p-6 text-center text-muted">Nothing matches.</Command.Empty>
+          )}
         </Command.List>
       </Command>
       <FormError error={search.error ?? list.error} />

@@ -26,7 +26,7 @@ export function PageTitle({ page, onEnter }: Props): ReactNode {
       {/* The hidden copy gives the field its height. */}
       <span className="invisible">{draft ?? page.title} </span>
       <textarea
- ref={field}
+        ref={field}
         aria-label="Title"
         placeholder="Untitled"
         maxLength={LIMITS.titleChars}

@@ -43,7 +43,13 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
       <div ref={setSlot} className="flex shrink-0 items-center gap-1" />
       {live?.type === "DOCUMENT" && !secondary && <AskAi page={live} besideId={otherId} />}
       {live && !secondary && (
-        <Button variant="ghost" size="sm" icon={live.restricted ? Lock : Users} className="@max-2xl:hidden" onClick={() => showShare(live)}>
+        <Button
+          variant="ghost"
+          size="sm"
+          icon={live.restricted ? Lock : Users}
+          className="@max-2xl:hidden"
+          onClick={() => showShare(live)}
+        >
           Share
         </Button>
       )}
@@ -51,7 +57,11 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
         <Menu
           align="end"
           items={[
-            secondary && { label: "Open as full page", icon: Maximize2, onSelect: () => openSplit(pageId, undefined) },
+            secondary && {
+              label: "Open as full page",
+              icon: Maximize2,
+              onSelect: () => openSplit(pageId, undefined),
+            },
             "separator",
             ...pageMenu(live, { open: true }),
           ]}
@@ -59,7 +69,9 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
           <IconButton icon={Ellipsis} label="Page actions" />
         </Menu>
       )}
-      {secondary && otherId && <IconButton icon={X} label="Close side pane" onClick={() => openSplit(otherId, undefined)} />}
+      {secondary && otherId && (
+        <IconButton icon={X} label="Close side pane" onClick={() => openSplit(otherId, undefined)} />
+      )}
     </>
   );
   return (
@@ -71,7 +83,11 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
         <PageActionsSlot value={slot}>
           <CatchBoundary getResetKey={() => pageId} errorComponent={Crashed}>
             <Suspense fallback={<LoadingState />}>
-              {gone ? <NotFound /> : <Loaded query={query}>{(data) => <PageBody page={data} otherId={otherId} />}</Loaded>}
+              {gone ? (
+                <NotFound />
+              ) : (
+                <Loaded query={query}>{(data) => <PageBody page={data} otherId={otherId} />}</Loaded>
+              )}
             </Suspense>
           </CatchBoundary>
         </PageActionsSlot>

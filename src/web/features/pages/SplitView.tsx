@@ -13,7 +13,15 @@ import { pageQuery } from "./queries.ts";
 const besideWidth = deviceStore("beside-width", 440);
 const PANE = "flex min-h-0 min-w-0 flex-col";
 
-function PaneTab({ pageId, shown, onShow }: { pageId: string; shown: boolean; onShow: () => void }): ReactNode {
+function PaneTab({
+  pageId,
+  shown,
+  onShow,
+}: {
+  pageId: string;
+  shown: boolean;
+  onShow: () => void;
+}): ReactNode {
   const { data: page } = useQuery(pageQuery(pageId));
   return (
     <Button variant="ghost" aria-pressed={shown} className="h-9 min-w-0 flex-1" onClick={onShow}>
@@ -44,7 +52,14 @@ export function SplitView(): ReactNode {
           <Pane key={pageId} pageId={pageId} otherId={beside} />
         </div>
         {beside && !phone && (
-          <Splitter label="Resize side pane" pane="right" value={width} min={320} max={Math.round(innerWidth * 0.6)} onChange={besideWidth.set} />
+          <Splitter
+            label="Resize side pane"
+            pane="right"
+            value={width}
+            min={320}
+            max={Math.round(innerWidth * 0.6)}
+            onChange={besideWidth.set}
+          />
         )}
         {beside && (
           <section
@@ -60,7 +75,12 @@ export function SplitView(): ReactNode {
       {beside && phone && (
         <nav aria-label="Open pages" className="flex gap-1 border-t p-1.5">
           {[pageId, beside].map((id) => (
-            <PaneTab key={id} pageId={id} shown={!behind(id)} onShow={() => setView({ ...view, front: id })} />
+            <PaneTab
+              key={id}
+              pageId={id}
+              shown={!behind(id)}
+              onShow={() => setView({ ...view, front: id })}
+            />
           ))}
         </nav>
       )}

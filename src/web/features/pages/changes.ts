@@ -24,7 +24,10 @@ function patchCached(pageId: string, fields: Partial<TreeItem>): void {
 }
 
 function unlist(page: PageSummary): void {
-  queryClient.setQueryData(listQuery(page).queryKey, (list) => list && { ...list, items: list.items.filter(({ id }) => id !== page.id) });
+  queryClient.setQueryData(
+    listQuery(page).queryKey,
+    (list) => list && { ...list, items: list.items.filter(({ id }) => id !== page.id) },
+  );
 }
 
 function enlist(item: TreeItem, beforeId?: string): void {
@@ -40,7 +43,11 @@ function enlist(item: TreeItem, beforeId?: string): void {
   setExpanded([item.parentId ?? item.driveId], true);
 }
 
-export async function addPage({ driveId, parentId }: Place, type: NewPageType, title: string): Promise<PageSummary> {
+export async function addPage(
+  { driveId, parentId }: Place,
+  type: NewPageType,
+  title: string,
+): Promise<PageSummary> {
   const page = await api("POST /api/pages", { driveId, parentId: parentId ?? undefined, type, title });
   queryClient.setQueryData(pageQuery(page.id).queryKey, { ...page, content: undefined });
   enlist({ ...page, hasChildren: false });
@@ -66,7 +73,11 @@ export function renamePage({ id: pageId, title: old }: PageSummary, typed: strin
 }
 
 /** Puts a page before `beforeId`, or last. */
-export function movePage(page: PageSummary, { driveId, parentId }: Place, beforeId?: string): Promise<boolean> {
+export function movePage(
+  page: PageSummary,
+  { driveId, parentId }: Place,
+  beforeId?: string,
+): Promise<boolean> {
   const listed = loadedList(page)?.items.find(({ id }) => id === page.id);
   return change(
     () => {
@@ -92,7 +103,10 @@ export async function trashPage(page: PageSummary): Promise<void> {
     },
     () => api("DELETE /api/pages/{pageId}", { pageId: page.id }),
   );
-  if (trashed) toast(`Moved “${page.title}” to the trash`, { action: { label: "Undo", onClick: () => restorePage(page) } });
+  if (trashed)
+    toast(`Moved “${page.title}” to the trash`, {
+      action: { label: "Undo", onClick: () => restorePage(page) },
+    });
 }
 
 export async function deletePage(page: PageSummary): Promise<void> {

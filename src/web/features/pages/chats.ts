@@ -14,7 +14,11 @@ export function chatsQuery({ driveId, parentId }: Place): Query<PageSummary[]> {
   return queryOptions({
     queryKey: ["chats", { driveId, parentId }] as unknown[],
     queryFn: async (): Promise<PageSummary[]> => {
-      const { items } = await api("GET /api/drives/{driveId}/pages", { driveId, parentId: parentId ?? undefined, type: "AI_CHAT" });
+      const { items } = await api("GET /api/drives/{driveId}/pages", {
+        driveId,
+        parentId: parentId ?? undefined,
+        type: "AI_CHAT",
+      });
       return items.filter(({ can }) => can.edit);
     },
   });
@@ -35,7 +39,8 @@ export async function chatFor(page: PageSummary, fresh: boolean): Promise<PageSu
     return await findOrAdd(page);
   } catch (error) {
     const own = (await queryClient.ensureQueryData(drivesQuery)).find(({ personal }) => personal);
-    if (own && error instanceof ApiError && [403, 404].includes(error.status)) return findOrAdd(topOf(own.id));
+    if (own && error instanceof ApiError && [403, 404].includes(error.status))
+      return findOrAdd(topOf(own.id));
     throw error;
   }
 }

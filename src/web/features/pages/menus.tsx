@@ -47,7 +47,10 @@ export function newPageMenu(place: Place): MenuAction[] {
 }
 
 /** What can be done with a page, wherever it is shown. `onRename` is for places that can rename it in place. */
-export function pageMenu(page: PageSummary, options: { onRename?: () => void; open?: boolean } = {}): MenuEntry[] {
+export function pageMenu(
+  page: PageSummary,
+  options: { onRename?: () => void; open?: boolean } = {},
+): MenuEntry[] {
   const { edit } = page.can;
   const { onRename, open } = options;
   return [
@@ -72,7 +75,8 @@ export function driveMenu(drive: Drive): MenuEntry[] {
   return [
     ...(drive.can.edit ? newPageMenu(topOf(driveId)) : []),
     "separator",
-    !drive.personal && drive.role && { label: "Drive settings…", icon: Settings, onSelect: () => showDriveSettings(driveId) },
+    !drive.personal &&
+      drive.role && { label: "Drive settings…", icon: Settings, onSelect: () => showDriveSettings(driveId) },
     {
       label: "Open trash",
       icon: Trash2,

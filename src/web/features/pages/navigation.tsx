@@ -35,6 +35,9 @@ export function openBeside(pageId: string): void {
   else openPage(pageId);
 }
 
-export function PageLink({ pageId, ...rest }: Omit<ComponentProps<"a">, "href"> & { pageId: string }): ReactNode {
+export function PageLink({
+  pageId,
+  ...rest
+}: Omit<ComponentProps<"a">, "href"> & { pageId: string }): ReactNode {
   return <Link to="/p/$pageId" params={{ pageId }} search={keepBeside(pageId)} {...rest} />;
 }

@@ -16,7 +16,10 @@ export interface Place {
 }
 
 export const placeOf = ({ driveId, parentId }: Place): Place => ({ driveId, parentId });
-export const inside = (page: Pick<PageSummary, "id" | "driveId">): Place => ({ driveId: page.driveId, parentId: page.id });
+export const inside = (page: Pick<PageSummary, "id" | "driveId">): Place => ({
+  driveId: page.driveId,
+  parentId: page.id,
+});
 export const topOf = (driveId: string): Place => ({ driveId, parentId: null });
 
 /** The part of a place's pages that has been loaded so far. */
@@ -72,5 +75,7 @@ export function loadedList(place: Place): Listing | undefined {
 
 export async function loadMore(place: Place, cursor: string): Promise<void> {
   const next = await fetchPart(place, LIMITS.listItems, cursor);
-  queryClient.setQueryData(listQuery(place).queryKey, (list) => (list?.nextCursor === cursor ? joined(list, next) : list));
+  queryClient.setQueryData(listQuery(place).queryKey, (list) =>
+    list?.nextCursor === cursor ? joined(list, next) : list,
+  );
 }

@@ -49,7 +49,9 @@ export function refresh(driveId = EVERYTHING): void {
  * put back and the user is told. Gives whether it was made.
  */
 export async function change(show: () => void, send: () => Promise<unknown>): Promise<boolean> {
-  const shown = { predicate: ({ queryKey }: Query) => ["drives", "grants", "list", "page"].includes(`${queryKey[0]}`) };
+  const shown = {
+    predicate: ({ queryKey }: Query) => ["drives", "grants", "list", "page"].includes(`${queryKey[0]}`),
+  };
   changing++;
   void queryClient.cancelQueries({ predicate: (query) => shown.predicate(query) && !!query.state.data });
   const before = queryClient.getQueriesData(shown);

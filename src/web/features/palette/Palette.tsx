@@ -13,7 +13,10 @@ import { useCommands } from "./commands.ts";
 import { useSearch } from "./useSearch.ts";
 
 function hasWords(text: string, typed: string): boolean {
-  return typed.toLowerCase().split(/\s+/).every((word) => text.toLowerCase().includes(word));
+  return typed
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => text.toLowerCase().includes(word));
 }
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
@@ -52,7 +55,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           run(() => openBeside(selected));
         }}
       >
-        <CommandInput placeholder="Search pages, or type a command" value={typed} onValueChange={setTyped} busy={busy} />
+        <CommandInput
+          placeholder="Search pages, or type a command"
+          value={typed}
+          onValueChange={setTyped}
+          busy={busy}
+        />
         {error && (
           <p role="alert" className="px-3.5 pt-3 text-danger">
             {errorMessage(error)}
@@ -67,7 +75,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
                   <span className="min-w-0 flex-1">
                     <span className="flex items-baseline gap-2">
                       <span className="truncate font-medium">{page.title}</span>
-                      <span className="flex-1 truncate text-muted text-xs">{drives?.find(({ id }) => id === page.driveId)?.name}</span>
+                      <span className="flex-1 truncate text-muted text-xs">
+                        {drives?.find(({ id }) => id === page.driveId)?.name}
+                      </span>
                     </span>
                   </span>
                 </CommandItem>

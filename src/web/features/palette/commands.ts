@@ -33,8 +33,16 @@ export function useCommands(): MenuAction[] {
     ...(page ? pageMenu(page, { open: true }) : []),
     ...(drive ? driveMenu(drive) : []),
     { label: "Go home", icon: House, onSelect: () => router.navigate({ to: "/" }) },
-    ...drives.map(({ id, name }) => ({ label: `Go to ${name}`, icon: HardDrive, onSelect: () => openDrive(id) })),
-    ...SECTIONS.map(({ id, label, icon }) => ({ label: `Settings: ${label}`, icon, onSelect: () => openSettings(id) })),
+    ...drives.map(({ id, name }) => ({
+      label: `Go to ${name}`,
+      icon: HardDrive,
+      onSelect: () => openDrive(id),
+    })),
+    ...SECTIONS.map(({ id, label, icon }) => ({
+      label: `Settings: ${label}`,
+      icon,
+      onSelect: () => openSettings(id),
+    })),
     { label: "Theme: light", icon: Sun, onSelect: () => setTheme("light") },
     { label: "Theme: dark", icon: Moon, onSelect: () => setTheme("dark") },
     { label: "Theme: same as the system", icon: Monitor, onSelect: () => setTheme("system") },

@@ -52,7 +52,8 @@ function showNewKey(): void {
 
 async function revoke(keyId: string, name: string): Promise<void> {
   const description = "Anything that uses this key stops working at once.";
-  if (!(await confirm({ title: `Revoke “${name}”?`, description, action: "Revoke key", danger: true }))) return;
+  if (!(await confirm({ title: `Revoke “${name}”?`, description, action: "Revoke key", danger: true })))
+    return;
   await api("DELETE /api/keys/{keyId}", { keyId }).catch(toastError);
   await queryClient.invalidateQueries(keysQuery);
 }
@@ -80,7 +81,11 @@ export function ApiKeys(): ReactNode {
       <Loaded query={keys}>
         {({ items }) =>
           items.length === 0 ? (
-            <EmptyState icon={KeyRound} title="No keys yet" description="Create one for a script or the command line." />
+            <EmptyState
+              icon={KeyRound}
+              title="No keys yet"
+              description="Create one for a script or the command line."
+            />
           ) : (
             <ul className="divide-y rounded-lg border">
               {items.map(({ id, name, scopes, createdAt }) => (

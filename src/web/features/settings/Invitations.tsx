@@ -21,14 +21,28 @@ export function showInvite(workspaceId: string): void {
       role: field("admin") ? "admin" : "member",
     });
     refresh();
-    showSecret("Invitation link", "Send it to the person yourself. It works once, for a week, and is shown only now.", url);
+    showSecret(
+      "Invitation link",
+      "Send it to the person yourself. It works once, for a week, and is shown only now.",
+      url,
+    );
   };
   showDialog((close) => (
-    <FormDialog title="Invite someone" description="You get a link to send them." action="Create link" onSubmit={create} onClose={close}>
+    <FormDialog
+      title="Invite someone"
+      description="You get a link to send them."
+      action="Create link"
+      onSubmit={create}
+      onClose={close}
+    >
       <Field label="Email" hint="Optional. If you give one, they join under that address.">
         <Input name="email" type="email" autoComplete="off" />
       </Field>
-      <Checkbox name="admin" label="Make them an admin" hint="Admins manage people and models. They do not see into drives." />
+      <Checkbox
+        name="admin"
+        label="Make them an admin"
+        hint="Admins manage people and models. They do not see into drives."
+      />
     </FormDialog>
   ));
 }
@@ -41,7 +55,10 @@ export function Invitations({ workspaceId }: { workspaceId: string }): ReactNode
   });
   if (!data?.items.length) return null;
   const revoke = (invitationId: string): Promise<void> =>
-    api("DELETE /api/workspace/{workspaceId}/invitations/{invitationId}", { workspaceId, invitationId }).then(() => refresh(), toastError);
+    api("DELETE /api/workspace/{workspaceId}/invitations/{invitationId}", { workspaceId, invitationId }).then(
+      () => refresh(),
+      toastError,
+    );
   return (
     <Section title="Open invitations">
       <ul className="divide-y rounded-lg border">

@@ -20,13 +20,21 @@ import { showSecret } from "./showSecret.tsx";
 function memberMenu(workspaceId: string, { id: userId, name, role }: Member, isSelf: boolean): MenuEntry[] {
   const target = { workspaceId, userId };
   const toggleAdmin = (): Promise<unknown> =>
-    api("PATCH /api/workspace/{workspaceId}/members/{userId}", { ...target, role: role === "admin" ? "member" : "admin" });
+    api("PATCH /api/workspace/{workspaceId}/members/{userId}", {
+      ...target,
+      role: role === "admin" ? "member" : "admin",
+    });
   const resetLink = async (): Promise<void> => {
     const { url } = await api("POST /api/workspace/{workspaceId}/members/{userId}/reset-link", target);
-    showSecret("Password reset link", `Send it to ${name} only: whoever opens it gets their account. It works once, for a day.`, url);
+    showSecret(
+      "Password reset link",
+      `Send it to ${name} only: whoever opens it gets their account. It works once, for a day.`,
+      url,
+    );
   };
   const remove = async (): Promise<void> => {
-    const description = "They are signed out at once, and their API keys stop working. What they wrote stays.";
+    const description =
+      "They are signed out at once, and their API keys stop working. What they wrote stays.";
     if (await confirm({ title: `Remove ${name}?`, description, action: "Remove", danger: true }))
       await api("DELETE /api/workspace/{workspaceId}/members/{userId}", target);
   };
@@ -53,7 +61,11 @@ export function Members(): ReactNode {
     <>
       <Section
         title="Members"
-        description={admin ? "Members see the drives that are shared with them." : "An admin can invite or remove people."}
+        description={
+          admin
+            ? "Members see the drives that are shared with them."
+            : "An admin can invite or remove people."
+        }
         action={
           admin && (
             <Button variant="primary" icon={UserPlus} onClick={() => showInvite(workspaceId)}>

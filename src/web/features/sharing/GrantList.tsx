@@ -40,11 +40,17 @@ function AddPerson({ grants, onChange }: Required<Props>): ReactNode {
         <Loaded query={members}>
           {(all) => (
             // The dialog around it would otherwise block the wheel.
-            <Command.List label="Members" className="max-h-64 overflow-y-auto p-1" onWheel={(event) => event.stopPropagation()}>
-              <Command.Empty className="p-4 text-center text-muted">Nobody to add. An admin can invite people in Settings.</Command.Empty>
+            <Command.List
+              label="Members"
+              className="max-h-64 overflow-y-auto p-1"
+              onWheel={(event) => event.stopPropagation()}
+            >
+              <Command.Empty className="p-4 text-center text-muted">
+                Nobody to add. An admin can invite people in Settings.
+              </Command.Empty>
               {all
                 .filter(({ id }) => !listed.has(id))
-.map(({ id, ...member }) => ({ ...member, userId: id }))
+                .map(({ id, ...member }) => ({ ...member, userId: id }))
                 .map((member) => (
                   <CommandItem
                     key={member.userId}
@@ -86,7 +92,11 @@ export function GrantList({ title, grants, onChange }: Props & { title: string }
             <Person {...grant} />
             {onChange && grant.userId !== user.id ? (
               <>
-                <Select aria-label={`Role of ${grant.name}`} value={grant.role} onChange={({ target }) => onChange(grant, target.value as Role)}>
+                <Select
+                  aria-label={`Role of ${grant.name}`}
+                  value={grant.role}
+                  onChange={({ target }) => onChange(grant, target.value as Role)}
+                >
                   {Object.entries(ROLES).map(([role, label]) => (
                     <option key={role} value={role}>
                       {label}
@@ -101,7 +111,11 @@ export function GrantList({ title, grants, onChange }: Props & { title: string }
           </li>
         ))}
       </ul>
-      {onChange && <p className="mt-1 text-muted text-xs">Viewers read. Editors also write, move and trash. Admins also share.</p>}
+      {onChange && (
+        <p className="mt-1 text-muted text-xs">
+          Viewers read. Editors also write, move and trash. Admins also share.
+        </p>
+      )}
     </div>
   );
 }

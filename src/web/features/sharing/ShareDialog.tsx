@@ -27,14 +27,17 @@ interface Props {
 /** Who can open a page that has no restriction of its own. */
 function Inherited({ page, access, onClose }: Props & { access: Access }): ReactNode {
   const drive = useDrive(page.driveId);
-  if (access.restricted) return <p>Once you save, everyone who can open the place that holds this page can open it too.</p>;
+  if (access.restricted)
+    return <p>Once you save, everyone who can open the place that holds this page can open it too.</p>;
   const manageDrive = !access.inheritedFrom && drive?.can.manage && !drive.personal;
   return (
     <>
       <div className="flex items-center justify-between gap-3 rounded-lg bg-subtle px-3 py-2.5">
         <p className="wrap-anywhere">
           Same access as <strong className="font-medium">{access.inheritedFrom?.title ?? drive?.name}</strong>
-          <span className="block text-muted text-xs">{access.inheritedFrom ? "A restricted page above this one" : drive && audienceOf(drive)}</span>
+          <span className="block text-muted text-xs">
+            {access.inheritedFrom ? "A restricted page above this one" : drive && audienceOf(drive)}
+          </span>
         </p>
         {manageDrive && (
           <Button
@@ -58,7 +61,8 @@ function AccessForm({ page, access, onClose }: Props & { access: Access }): Reac
   const { id: userId, name, email } = useMe().user;
   const [draft, setDraft] = useState<{ restricted: boolean; grants: Grant[] }>();
   const restricted = draft?.restricted ?? access.restricted;
-  const grants = draft?.grants ?? (access.restricted ? access.grants : [{ userId, name, email, role: "admin" as const }]);
+  const grants =
+    draft?.grants ?? (access.restricted ? access.grants : [{ userId, name, email, role: "admin" as const }]);
   const save = async (): Promise<void> => {
     await api("PUT /api/pages/{pageId}/access", {
       pageId: page.id,
@@ -88,7 +92,11 @@ function AccessForm({ page, access, onClose }: Props & { access: Access }): Reac
     >
       <Switch
         label="Restrict to chosen people"
-        hint={page.can.manage ? "Only they can open this page and the pages inside it." : "Only an admin of this page can change who opens it."}
+        hint={
+          page.can.manage
+            ? "Only they can open this page and the pages inside it."
+            : "Only an admin of this page can change who opens it."
+        }
         checked={restricted}
         disabled={!page.can.manage}
         onCheckedChange={(checked) => setDraft({ restricted: checked, grants })}
@@ -97,7 +105,11 @@ function AccessForm({ page, access, onClose }: Props & { access: Access }): Reac
         <GrantList
           title="People with access"
           grants={grants}
-          onChange={page.can.manage ? (person, role) => setDraft({ restricted, grants: withRole(grants, person, role) }) : undefined}
+          onChange={
+            page.can.manage
+              ? (person, role) => setDraft({ restricted, grants: withRole(grants, person, role) })
+              : undefined
+          }
         />
       ) : (
         <Inherited page={page} access={access} onClose={onClose} />

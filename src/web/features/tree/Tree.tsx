@@ -38,7 +38,10 @@ function VirtualRows({ rows, currentId }: { rows: Row[]; currentId?: string }): 
   const [activeId, setActiveId] = useState(currentId);
   const [renamingId, setRenamingId] = useState<string>();
   const height = usePhone() ? 36 : 28;
-  const activeAt = Math.max(0, rows.findIndex(({ id }) => id === activeId));
+  const activeAt = Math.max(
+    0,
+    rows.findIndex(({ id }) => id === activeId),
+  );
   const virtualizer = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
@@ -62,14 +65,19 @@ function VirtualRows({ rows, currentId }: { rows: Row[]; currentId?: string }): 
 
   const onKey = useCallback(
     (event: KeyboardEvent, row: NodeRow) => {
-      const action = keyAction(event, row, rows.filter((other) => other.kind === "node"), {
-        rename: ({ id }) => setRenamingId(id),
-        focus: (target) => {
-          if (!target) return;
-          flushSync(() => setActiveId(target.id));
-          scroller.current?.querySelector<HTMLElement>(`[data-row="${target.id}"]`)?.focus();
+      const action = keyAction(
+        event,
+        row,
+        rows.filter((other) => other.kind === "node"),
+        {
+          rename: ({ id }) => setRenamingId(id),
+          focus: (target) => {
+            if (!target) return;
+            flushSync(() => setActiveId(target.id));
+            scroller.current?.querySelector<HTMLElement>(`[data-row="${target.id}"]`)?.focus();
+          },
         },
-      });
+      );
       if (action) event.preventDefault();
       action?.();
     },
@@ -78,7 +86,12 @@ function VirtualRows({ rows, currentId }: { rows: Row[]; currentId?: string }): 
 
   return (
     <div ref={scroller} className="min-h-0 flex-1 overflow-y-auto px-2 pb-6">
-      <div role="tree" aria-label="Drives and pages" className="relative" style={{ height: virtualizer.getTotalSize() }}>
+      <div
+        role="tree"
+        aria-label="Drives and pages"
+        className="relative"
+        style={{ height: virtualizer.getTotalSize() }}
+      >
         {virtualizer.getVirtualItems().map(({ index, key, start }) => {
           const row = rows[index];
           return (

@@ -33,7 +33,11 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
   const { zone, handlers } = useDrag(row);
   const menu = page ? pageMenu(page, { onRename: () => onRename(id) }) : driveMenu(drive);
   const tabIndex = active ? 0 : -1;
-  const link = { tabIndex: -1, draggable: false, className: "flex h-full min-w-0 flex-1 items-center gap-1.5 outline-none" };
+  const link = {
+    tabIndex: -1,
+    draggable: false,
+    className: "flex h-full min-w-0 flex-1 items-center gap-1.5 outline-none",
+  };
   return (
     <ContextMenu items={menu}>
       <div
@@ -73,7 +77,10 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
             onMouseDown={(event) => event.preventDefault()}
             onClick={() => setExpanded([id], !row.open)}
           >
-            <ChevronRight aria-hidden className={cx("size-3.5 transition-transform", row.open && "rotate-90")} />
+            <ChevronRight
+              aria-hidden
+              className={cx("size-3.5 transition-transform", row.open && "rotate-90")}
+            />
           </button>
         )}
         {page && renaming ? (
@@ -99,14 +106,23 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           </Menu>
           {(page ? canHoldNew(page) : drive.can.edit) && (
             <Menu items={newPageMenu(row.place)}>
-              <IconButton icon={Plus} label="Add a page inside" size="sm" tabIndex={tabIndex} className={cx(page && "pointer-coarse:hidden")} />
+              <IconButton
+                icon={Plus}
+                label="Add a page inside"
+                size="sm"
+                tabIndex={tabIndex}
+                className={cx(page && "pointer-coarse:hidden")}
+              />
             </Menu>
           )}
         </span>
         {(zone === "before" || zone === "after") && (
           <span
             style={{ left: indent(row.depth + (zone === "after" && row.open ? 1 : 0)) + 20 }}
-            className={cx("pointer-events-none absolute right-0 h-0.5 rounded bg-accent", zone === "before" ? "-top-px" : "-bottom-px")}
+            className={cx(
+              "pointer-events-none absolute right-0 h-0.5 rounded bg-accent",
+              zone === "before" ? "-top-px" : "-bottom-px",
+            )}
           />
         )}
       </div>

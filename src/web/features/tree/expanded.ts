@@ -5,5 +5,6 @@ export const expanded = memberStore<Record<string, boolean>>("expanded", {});
 
 export function setExpanded(ids: string[], open: boolean): void {
   const now = expanded.get();
-  if (ids.some((id) => now[id] !== open)) expanded.set({ ...now, ...Object.fromEntries(ids.map((id) => [id, open])) });
+  if (ids.some((id) => now[id] !== open))
+    expanded.set({ ...now, ...Object.fromEntries(ids.map((id) => [id, open])) });
 }

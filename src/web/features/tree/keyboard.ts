@@ -10,13 +10,19 @@ interface Controls {
 }
 
 /** What a key does on a row, after the WAI-ARIA tree pattern; undefined leaves the key to the browser. */
-export function keyAction(event: KeyboardEvent, row: NodeRow, rows: NodeRow[], { focus, rename }: Controls): (() => void) | undefined {
+export function keyAction(
+  event: KeyboardEvent,
+  row: NodeRow,
+  rows: NodeRow[],
+  { focus, rename }: Controls,
+): (() => void) | undefined {
   const at = rows.indexOf(row);
   const { page, siblings, index } = row;
   const editable = page?.can.edit ? page : undefined;
 
   if (event.altKey) {
-    if (editable && event.key === "ArrowUp" && index > 0) return () => movePage(editable, editable, siblings[index - 1]?.id);
+    if (editable && event.key === "ArrowUp" && index > 0)
+      return () => movePage(editable, editable, siblings[index - 1]?.id);
     if (editable && event.key === "ArrowDown" && index < siblings.length - 1)
       return () => movePage(editable, editable, siblings[index + 2]?.id);
     return undefined;
@@ -51,5 +57,6 @@ export function keyAction(event: KeyboardEvent, row: NodeRow, rows: NodeRow[], {
   }
   if (event.key.length !== 1) return undefined;
   const letter = event.key.toLowerCase();
-  return () => focus([...rows.slice(at + 1), ...rows].find(({ title }) => title.toLowerCase().startsWith(letter)));
+  return () =>
+    focus([...rows.slice(at + 1), ...rows].find(({ title }) => title.toLowerCase().startsWith(letter)));
 }

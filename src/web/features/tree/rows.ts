@@ -51,7 +51,18 @@ export function useRows(drives: Drive[]): Row[] {
     const child = { depth: row.depth + 1, parent: row };
     data?.items.forEach((page, index, siblings) => {
       const open = page.hasChildren || page.type === "FOLDER" ? !!chosen[page.id] : undefined;
-      add({ ...child, kind: "node", id: page.id, title: page.title, drive, page, place: inside(page), open, siblings, index });
+      add({
+        ...child,
+        kind: "node",
+        id: page.id,
+        title: page.title,
+        drive,
+        page,
+        place: inside(page),
+        open,
+        siblings,
+        index,
+      });
     });
     const note = { ...child, id: `${row.id}-note`, place };
     if (!data) rows.push({ ...note, kind: error ? "failed" : "loading" });
@@ -61,9 +72,24 @@ export function useRows(drives: Drive[]): Row[] {
 
   drives.forEach((drive, index) => {
     const open = chosen[drive.id] ?? drives.length <= DRIVES_OPEN_AT_FIRST;
-    add({ kind: "node", id: drive.id, title: drive.name, depth: 0, drive, place: topOf(drive.id), open, siblings: drives, index });
+    add({
+      kind: "node",
+      id: drive.id,
+      title: drive.name,
+      depth: 0,
+      drive,
+      place: topOf(drive.id),
+      open,
+      siblings: drives,
+      index,
+    });
   });
   // The walk above read the cache; this fills it, and renders again when it changes.
-  useQueries({ queries: places.map((place) => ({ ...listQuery(place), notifyOnChangeProps: ["data" as const, "error" as const] })) });
+  useQueries({
+    queries: places.map((place) => ({
+      ...listQuery(place),
+      notifyOnChangeProps: ["data" as const, "error" as const],
+    })),
+  });
   return rows;
 }

@@ -13,9 +13,11 @@ export type Zone = "before" | "inside" | "after";
 
 let dragged: TreeItem | undefined;
 
-const accepts = (row: NodeRow | undefined): boolean => !!row && (row.page ? canHoldNew(row.page) : row.drive.can.edit);
+const accepts = (row: NodeRow | undefined): boolean =>
+  !!row && (row.page ? canHoldNew(row.page) : row.drive.can.edit);
 
-const isWithin = (row: NodeRow | undefined, pageId: string): boolean => !!row && (row.id === pageId || isWithin(row.parent, pageId));
+const isWithin = (row: NodeRow | undefined, pageId: string): boolean =>
+  !!row && (row.id === pageId || isWithin(row.parent, pageId));
 
 /** A row's edges put the page next to it, and its middle inside it. */
 function zoneAt(event: DragEvent, row: NodeRow): Zone | undefined {
@@ -29,7 +31,8 @@ function zoneAt(event: DragEvent, row: NodeRow): Zone | undefined {
 }
 
 function drop(page: TreeItem, row: NodeRow, zone: Zone): void {
-  const firstOther = (items: { id: string }[] = []): string | undefined => items.find(({ id }) => id !== page.id)?.id;
+  const firstOther = (items: { id: string }[] = []): string | undefined =>
+    items.find(({ id }) => id !== page.id)?.id;
   if (zone === "inside" || !row.parent) void movePage(page, row.place);
   else if (zone === "before") void movePage(page, row.parent.place, row.id);
   // Just under an open row is the start of its children.
