@@ -24,7 +24,11 @@ export function Avatar({ author, size = "md", className }: Props): ReactNode {
         className,
       )}
     >
-      {author.kind === "agent" ? <Sparkles aria-hidden className="size-3/5" /> : initial}
+      {author.kind === "agent" ? (
+        <Sparkles aria-hidden className="size-3/5" />
+      ) : (
+        <span data-initial={initial} className="before:content-[attr(data-initial)]" />
+      )}
     </span>
   );
 }
