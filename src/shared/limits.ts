@@ -4,6 +4,7 @@ export const LIMITS = {
   documentChars: 4_000_000,
   /** One JSON request or sync message: the largest document, at its widest encoding. */
   messageBytes: 32 * 1024 * 1024,
+  modelListSeconds: 15,
   treeDepth: 64,
   listItems: 1000,
   passwordChars: { min: 8, max: 256 },

@@ -1,3 +1,4 @@
+import type { ProviderId } from "../../shared/models.ts";
 import type { PageType, Role, Version } from "../../shared/pages.ts";
 
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
@@ -22,6 +23,11 @@ export interface Tables {
     role: "admin" | "member";
     expiresAt: number;
   };
+
+  /** A key is stored with the address that it was given for, and is sent to no other. */
+  modelProviders: { id: ProviderId; baseUrl: string; sealedKey: string | null };
+  /** `ownerId` is a user's id, or "server". */
+  modelDefaults: { ownerId: string; aiProvider: ProviderId; aiModel: string | null };
 
   drives: {
     id: string;

@@ -2,6 +2,7 @@ import { type Db, exclusively } from "../database.ts";
 import { accounts } from "./accounts.ts";
 import { primary } from "./columns.ts";
 import { documents } from "./documents.ts";
+import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 
 /** Applied in this order, and recorded by name. A released migration never changes: add another. */
@@ -9,6 +10,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   accounts,
   pages,
   documents,
+  models,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

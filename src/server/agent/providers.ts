@@ -1,0 +1,50 @@
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { ProviderId } from "../../shared/models.ts";
+
+/** Where a provider is reached, and with what. */
+export interface Connection {
+  provider: ProviderId;
+  baseUrl: string;
+  /** Only a compatible server may go without one. */
+  apiKey: string | undefined;
+}
+
+/** Shorter keys are the placeholders that local servers accept, and would match ordinary words. */
+const SECRET_CHARS = 8;
+
+/** A fetch that keeps the key to its own server: no redirect carries it on, and no error repeats it. */
+export const guardedFetch =
+  ({ apiKey }: Connection): typeof fetch =>
+  async (input, init) => {
+    const response = await fetch(input, { ...init, redirect: "manual" });
+    if (response.ok || !apiKey || apiKey.length < SECRET_CHARS) return response;
+    const { status, statusText, headers } = response;
+    const body = (await response.text()).replaceAll(apiKey, "[key]");
+    return new Response(body || null, { status, statusText, headers });
+  };
+
+/** Each provider's package is loaded when its first model is used. */
+export async function languageModel(connection: Connection, modelId: string): Promise<LanguageModelV3> {
+  const { provider, baseUrl, apiKey } = connection;
+  const options = { baseURL: baseUrl, apiKey, fetch: guardedFetch(connection) };
+  switch (provider) {
+    case "anthropic":
+      return (await import("@ai-sdk/anthropic")).createAnthropic(options)(modelId);
+    case "google":
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(modelId);
+    case "openai": {
+      const [{ createOpenAI }, ai] = await Promise.all([import("@ai-sdk/openai"), import("ai")]);
+      // Otherwise OpenAI keeps each answer, and later turns refer to copies that expire.
+      const settings = { providerOptions: { openai: { store: false } } };
+      return ai.wrapLanguageModel({
+        model: createOpenAI(options).responses(modelId),
+        middleware: ai.defaultSettingsMiddleware({ settings }),
+      });
+    }
+    case "openrouter":
+    case "compatible": {
+      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      return createOpenAICompatible({ ...options, name: provider, includeUsage: true })(modelId);
+    }
+  }
+}
