@@ -1,8 +1,10 @@
 import { ApiError } from "../../../shared/client.ts";
 import { api } from "../../api.ts";
+import { pagesWithUnsavedEdits, sendUnsavedEdits, wipeLocalCopies } from "../../editor/local-copies.ts";
 import { keepSnapshot, restoreSnapshot, snapshot } from "../../offline/snapshot.ts";
 import { wipeMemberStores } from "../../offline/stored.ts";
 import { queryClient } from "../../queryClient.ts";
+import { confirm } from "../../ui/confirm.tsx";
 import { type Me, meQuery } from "./useMe.ts";
 
 /** Names the member whose data this browser holds. Every tab watches it. */
@@ -49,6 +51,7 @@ export async function openSession(): Promise<boolean> {
   const kept = snapshot.get();
   if (kept) restoreSnapshot(kept);
   watchSession(me);
+  void sendUnsavedEdits(me.user);
   return true;
 }
 
@@ -60,7 +63,14 @@ export function enter(path = "/"): void {
 }
 
 export async function signOut(): Promise<void> {
+  if (pagesWithUnsavedEdits(localStorage.getItem(OWNER) ?? "").length > 0) {
+    const description =
+      "Some of your edits have not reached the server. Signing out removes them from this device.";
+    if (!(await confirm({ title: "Discard unsaved edits?", description, action: "Sign out", danger: true })))
+      return;
+  }
   await api("POST /api/auth/sign-out");
+  await wipeLocalCopies();
   forgetMember();
   location.assign("/sign-in");
 }

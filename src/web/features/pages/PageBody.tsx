@@ -1,5 +1,5 @@
 import { Trash2, Undo2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { lazy, type ReactNode } from "react";
 import type { Page } from "../../../shared/pages.ts";
 import { Button } from "../../ui/Button.tsx";
 import { EmptyState } from "../../ui/states.tsx";
@@ -8,6 +8,8 @@ import { restorePage } from "./changes.ts";
 import { FileView } from "./FileView.tsx";
 import { PageTitle } from "./PageTitle.tsx";
 import { inside } from "./queries.ts";
+
+const DocumentView = lazy(() => import("../documents/DocumentView.tsx"));
 
 export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode {
   if (page.trashedAt)
@@ -24,6 +26,7 @@ export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode 
         )}
       </EmptyState>
     );
+  if (page.type === "DOCUMENT") return <DocumentView page={page} />;
   if (page.type === "FILE") return <FileView page={page} />;
   return <Contents place={inside(page)} canAdd={page.can.edit} title={<PageTitle page={page} />} />;
 }

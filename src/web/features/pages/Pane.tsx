@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CatchBoundary } from "@tanstack/react-router";
 import { Ellipsis, Lock, Maximize2, Users, X } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useState } from "react";
+import { forgetLostPage } from "../../editor/local-copies.ts";
 import { Crashed, NotFound } from "../../layout/fallbacks.tsx";
 import { HeaderBar } from "../../layout/HeaderBar.tsx";
 import { Button, IconButton } from "../../ui/Button.tsx";
@@ -9,6 +10,7 @@ import { Loaded } from "../../ui/Loaded.tsx";
 import { Menu } from "../../ui/Menu.tsx";
 import { LoadingState } from "../../ui/states.tsx";
 import { useTitle } from "../../ui/useTitle.ts";
+import { useMe } from "../account/useMe.ts";
 import { AskAi } from "./AskAi.tsx";
 import { Breadcrumbs } from "./Breadcrumbs.tsx";
 import { pageMenu, showShare } from "./menus.tsx";
@@ -37,6 +39,10 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
   useEffect(() => {
     if (openedId) noteOpened(openedId);
   }, [openedId]);
+  const { user } = useMe();
+  useEffect(() => {
+    if (gone) void forgetLostPage(user, pageId);
+  }, [gone, user, pageId]);
 
   const actions = (
     <>

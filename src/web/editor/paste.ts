@@ -1,0 +1,26 @@
+import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+import { inCode } from "./language.ts";
+import { insertLater } from "./uploads.ts";
+
+const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, "\n");
+
+/** Code editors and terminals put coloured HTML on the clipboard too; their plain text is the better copy. */
+const FORMATTED = /<(?:h[1-6]|a|b|strong|i|em|s|del|ul|ol|table|blockquote|code|img|hr)[\s>]/i;
+
+function paste(event: ClipboardEvent, view: EditorView): boolean {
+  const data = event.clipboardData;
+  if (!data || view.state.readOnly) return false;
+  const [html, plain] = [data.getData("text/html"), data.getData("text/plain")];
+  if (!FORMATTED.test(html) || inCode(view.state, view.state.selection.main.from)) return false;
+  const markdown = import("./html-to-markdown.ts")
+    .then(({ htmlToMarkdown }) => htmlToMarkdown(html) || plain)
+    .catch(() => plain);
+  void insertLater(view, "Pasting…", markdown.then(withLineFeeds));
+  return true;
+}
+
+export const pasting: Extension = [
+  EditorView.clipboardInputFilter.of(withLineFeeds),
+  EditorView.domEventHandlers({ paste }),
+];
