@@ -4,6 +4,7 @@ import { linkOperations } from "./features/accounts/links.ts";
 import { sessionOperations } from "./features/accounts/sessions.ts";
 import { workspaceOperations } from "./features/accounts/workspace.ts";
 import { driveOperations } from "./features/drives/operations.ts";
+import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
 import type { Operation } from "./features/operation.ts";
 import { pageOperations } from "./features/pages/operations.ts";
@@ -22,6 +23,7 @@ const all = [
   ...trashOperations,
   ...restrictionOperations,
   ...historyOperations,
+  ...fileOperations,
 ] as const;
 
 /** Everything that the product can do. */

@@ -2,8 +2,10 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { LIMITS } from "../shared/limits.ts";
 import { operations } from "./api.ts";
 import { issueSetupLink } from "./features/accounts/links.ts";
+import { keepStorageTidy } from "./features/files/housekeeping.ts";
 import { closeServices, openServices, type Services } from "./features/services.ts";
 import { createApp } from "./http/app.ts";
 import { acceptSockets } from "./http/sockets.ts";
@@ -28,11 +30,15 @@ export async function startServer(
     throw error;
   });
   const server = createServer(getRequestListener(createApp(services, operations).fetch));
+  // Node allows a request five minutes, which a large upload on a slow link outlasts.
+  server.requestTimeout = LIMITS.uploadMinutes * 60_000;
+  const stopTidying = keepStorageTidy(services);
   const closeSockets = acceptSockets(server, services);
   const close = async (): Promise<void> => {
     server.close();
     closeSockets();
     server.closeAllConnections();
+    await stopTidying();
     await closeServices(services);
     lock.release();
   };

@@ -5,6 +5,8 @@ export const LIMITS = {
   /** One JSON request or sync message: the largest document, at its widest encoding. */
   messageBytes: 32 * 1024 * 1024,
   modelListSeconds: 15,
+  fileBytes: 5 * 1024 ** 3,
+  uploadMinutes: 120,
   treeDepth: 64,
   listItems: 1000,
   passwordChars: { min: 8, max: 256 },

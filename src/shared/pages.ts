@@ -37,6 +37,7 @@ export const Page = PageSummary.extend({
     .describe("From the top down."),
   content: z.string().optional().describe("A document's Markdown."),
   version: z.string().optional().describe("Names the text read. Send it as baseVersion with a write."),
+  file: z.object({ size: z.number().int(), mediaType: z.string() }).optional().describe("A FILE's bytes."),
 });
 export type Page = z.infer<typeof Page>;
 

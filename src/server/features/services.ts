@@ -1,4 +1,6 @@
+import { join } from "node:path";
 import { destination, type Logger, pino } from "pino";
+import { type Blobs, diskBlobs } from "../platform/blobs.ts";
 import { Bus } from "../platform/bus.ts";
 import { serverSecret } from "../platform/data-folder.ts";
 import { type Db, openDatabase } from "../platform/database.ts";
@@ -13,6 +15,7 @@ export interface Services {
   settings: Settings;
   log: Logger;
   db: Db;
+  blobs: Blobs;
   bus: Bus;
   vault: Vault;
   rooms: Rooms;
@@ -26,11 +29,12 @@ export async function openServices(settings: Settings): Promise<Services> {
     await db.destroy();
     throw error;
   });
+  const blobs = diskBlobs(join(settings.dataDir, "files"));
   const bus = new Bus(log);
   const vault = new Vault(serverSecret(settings));
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
-  return { settings, log, db, bus, vault, rooms, documents };
+  return { settings, log, db, blobs, bus, vault, rooms, documents };
 }
 
 export async function closeServices(services: Services): Promise<void> {

@@ -6,6 +6,8 @@ export interface Topics {
   access: { userId?: string };
   /** Pages were created, renamed, moved, trashed or restored in these scopes. */
   tree: { driveId: string; scopeIds: string[] };
+  /** Pages were deleted for good. */
+  erased: Record<string, never>;
   /** Live documents were edited. */
   edited: { documentIds: string[] };
 }

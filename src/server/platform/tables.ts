@@ -62,6 +62,22 @@ export interface Tables {
     trashRootId: string | null;
   };
 
+  /** Every stored blob. One that no page holds is removed once `keepUntil` has passed. */
+  blobs: { key: string; pageId: string | null; keepUntil: number };
+  /** The highest `number` of a FILE page is its current content. */
+  fileVersions: {
+    pageId: string;
+    number: number;
+    blobKey: string;
+    size: number;
+    sha256: string;
+    mediaType: string;
+    createdBy: string;
+    createdAt: number;
+  };
+  /** An unfinished import, whose id is the scope of its pages. It was abandoned if `keepUntil` has passed. */
+  imports: { id: string; driveId: string; keepUntil: number };
+
   /** A person's id is their user's; an agent has one for each run. */
   authors: { id: string; kind: "person" | "agent"; name: string; askedBy: string | null };
   documentLog: { documentId: string; seq: number; at: number; kind: Version["kind"]; edits: Uint8Array };

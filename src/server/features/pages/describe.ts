@@ -3,6 +3,7 @@ import { visible } from "../../access/rights.ts";
 import { notFound } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { pageOf } from "../fields.ts";
+import { currentVersion } from "../files/store.ts";
 import type { Context } from "../operation.ts";
 import { locate, requirePage, selectPages, summarize } from "./queries.ts";
 
@@ -15,7 +16,10 @@ export async function describePage(
   const [row = notFound("page")] = await locate(context, [
     await requirePage(context, pageId, "viewer", options),
   ]);
-  return { ...summarize(context.actor.rights, row), path: row.path, ancestors: row.ancestors };
+  const page = { ...summarize(context.actor.rights, row), path: row.path, ancestors: row.ancestors };
+  if (row.type !== "FILE") return page;
+  const { size, mediaType } = await currentVersion(context.db, pageId);
+  return { ...page, file: { size, mediaType } };
 }
 
 interface Listing {

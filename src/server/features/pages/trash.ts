@@ -55,7 +55,11 @@ export async function restorePage(tree: TreeContext, page: PageRow): Promise<voi
 }
 
 /** Deletes pages for good. Rows that belong to a page go with it, by their foreign keys. */
-export async function erasePages({ db }: TreeContext, pages: { id: string }[]): Promise<void> {
+export async function erasePages(
+  { db, pagesErased }: Pick<TreeContext, "db" | "pagesErased">,
+  pages: { id: string }[],
+): Promise<void> {
+  pagesErased();
   const ids = pages.map((page) => page.id);
   await deleteDocuments(db, ids);
   await markStale(db, ids);

@@ -22,6 +22,8 @@ export interface TreeContext extends Pick<Context, "db" | "actor" | "turn"> {
   touch(driveId: string, scopeId: string): void;
   /** Has live subscriptions checked again, once the transaction commits. */
   accessChanged(): void;
+  /** Has the storage of deleted pages freed, once the transaction commits. */
+  pagesErased(): void;
 }
 
 /** Changes to the tree and its access run one at a time, so that two moves cannot make a cycle. */
@@ -31,6 +33,7 @@ export async function changeTree<T>(
 ): Promise<T> {
   const touched = new Map<string, Set<string>>();
   let recheck = false;
+  let erased = false;
   const result = await exclusively(db, "tree", (trx) =>
     work({
       db: trx,
@@ -41,8 +44,12 @@ export async function changeTree<T>(
       accessChanged: () => {
         recheck = true;
       },
+      pagesErased: () => {
+        erased = true;
+      },
     }),
   );
+  if (erased) await bus.publish("erased", {});
   if (recheck) await bus.publish("access", {});
   for (const [driveId, scopeIds] of touched) await bus.publish("tree", { driveId, scopeIds: [...scopeIds] });
   return result;

@@ -2,6 +2,7 @@ import { type Db, exclusively } from "../database.ts";
 import { accounts } from "./accounts.ts";
 import { primary } from "./columns.ts";
 import { documents } from "./documents.ts";
+import { files } from "./files.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 
@@ -11,6 +12,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   pages,
   documents,
   models,
+  files,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

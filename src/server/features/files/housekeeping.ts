@@ -1,0 +1,22 @@
+import type { Services } from "../services.ts";
+import { sweepBlobs } from "./store.ts";
+
+const EVERY_MS = 5 * 60 * 1000;
+
+/** Frees the storage of deleted pages at once, and what a crash left behind later. Gives the way to stop. */
+export function keepStorageTidy(services: Services): () => Promise<void> {
+  let running = Promise.resolve();
+  const sweep = (): void => {
+    running = running
+      .then(() => sweepBlobs(services))
+      .catch((err: unknown) => services.log.error({ err }, "Storage could not be freed"));
+  };
+  const unsubscribe = services.bus.subscribe("erased", sweep);
+  const timer = setInterval(sweep, EVERY_MS).unref();
+  sweep();
+  return () => {
+    unsubscribe();
+    clearInterval(timer);
+    return running;
+  };
+}

@@ -1,0 +1,112 @@
+import { createHash } from "node:crypto";
+import { type Db, inBatches } from "../../platform/database.ts";
+import { notFound } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
+import type { Tables } from "../../platform/tables.ts";
+import type { Services } from "../services.ts";
+
+export type FileVersion = Tables["fileVersions"];
+export type Stored = Pick<FileVersion, "blobKey" | "size" | "sha256" | "mediaType">;
+type Storage = Pick<Services, "db" | "blobs">;
+
+/** Longer than any upload takes: after it, bytes that no page claimed were left by a crash. */
+const UNCLAIMED_MS = 24 * 60 * 60 * 1000;
+
+/** Removes the blobs that no page holds and no upload is still writing. */
+export async function sweepBlobs({ db, blobs }: Storage): Promise<void> {
+  const loose = await db
+    .selectFrom("blobs")
+    .select("key")
+    .where("pageId", "is", null)
+    .where("keepUntil", "<=", Date.now())
+    .execute();
+  for (const keys of inBatches(loose.map(({ key }) => key))) {
+    await Promise.all(keys.map((key) => blobs.remove(key)));
+    await db.deleteFrom("blobs").where("key", "in", keys).execute();
+  }
+}
+
+/**
+ * Lends `work` keys to store bytes under and then claim with `addVersions`. They are recorded first, so
+ * that neither a failure nor a crash leaves bytes on disk that nothing knows of.
+ */
+export async function withBlobKeys<T>(
+  storage: Storage,
+  count: number,
+  work: (keys: string[]) => Promise<T>,
+): Promise<T> {
+  const { db } = storage;
+  const keys = Array.from({ length: count }, () => newId());
+  const keepUntil = Date.now() + UNCLAIMED_MS;
+  for (const batch of inBatches(keys)) {
+    await db
+      .insertInto("blobs")
+      .values(batch.map((key) => ({ key, keepUntil })))
+      .execute();
+  }
+  try {
+    return await work(keys);
+  } catch (error) {
+    for (const batch of inBatches(keys))
+      await db.updateTable("blobs").set({ keepUntil: 0 }).where("key", "in", batch).execute();
+    await sweepBlobs(storage);
+    throw error;
+  }
+}
+
+/** The name decides the media type. `declared` counts only for a name that says nothing. */
+export async function storeBytes(
+  { blobs }: Storage,
+  blobKey: string,
+  file: { name: string; declared?: string | undefined; chunks: AsyncIterable<Uint8Array> },
+): Promise<Stored> {
+  const { default: mime } = await import("mime");
+  const mediaType =
+    mime.getType(file.name) ??
+    mime.getType(mime.getExtension(file.declared ?? "") ?? "") ??
+    "application/octet-stream";
+  const hash = createHash("sha256");
+  let size = 0;
+  async function* measured(): AsyncGenerator<Uint8Array> {
+    for await (const chunk of file.chunks) {
+      hash.update(chunk);
+      size += chunk.length;
+      yield chunk;
+    }
+  }
+  await blobs.write(blobKey, measured());
+  return { blobKey, size, sha256: hash.digest("hex"), mediaType };
+}
+
+/** Makes stored bytes those of FILE pages, in the transaction that adds or changes the pages. */
+export async function addVersions(
+  trx: Db,
+  createdBy: string,
+  versions: (Stored & Pick<FileVersion, "pageId" | "number">)[],
+): Promise<void> {
+  const createdAt = Date.now();
+  for (const batch of inBatches(versions)) {
+    await trx
+      .insertInto("fileVersions")
+      .values(batch.map((version) => ({ ...version, createdBy, createdAt })))
+      .execute();
+    await trx
+      .insertInto("blobs")
+      .values(batch.map(({ blobKey, pageId }) => ({ key: blobKey, pageId, keepUntil: 0 })))
+      .onConflict((conflict) =>
+        conflict.column("key").doUpdateSet((eb) => ({ pageId: eb.ref("excluded.pageId"), keepUntil: 0 })),
+      )
+      .execute();
+  }
+}
+
+export async function currentVersion(db: Db, pageId: string): Promise<FileVersion> {
+  const version = await db
+    .selectFrom("fileVersions")
+    .selectAll()
+    .where("pageId", "=", pageId)
+    .orderBy("number", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return version ?? notFound("file");
+}

@@ -1,0 +1,37 @@
+import { createReadStream, createWriteStream } from "node:fs";
+import { mkdir, open, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+
+/** Bytes by key. A key is written once, and what it means is recorded in the database. */
+export interface Blobs {
+  /** Resolves once the bytes would survive a power cut. A failure may leave part of them, to be removed. */
+  write(key: string, chunks: AsyncIterable<Uint8Array>): Promise<void>;
+  /** Opens nothing until it is iterated. */
+  read(key: string): AsyncIterable<Uint8Array>;
+  /** Does nothing for a key that is not there. */
+  remove(key: string): Promise<void>;
+}
+
+/** A new name is durable only once its folder is. Windows cannot open a folder, and journals names itself. */
+async function syncFolder(path: string): Promise<void> {
+  if (process.platform === "win32") return;
+  const folder = await open(path);
+  await folder.sync().finally(() => folder.close());
+}
+
+export function diskBlobs(root: string): Blobs {
+  const pathOf = (key: string): string => join(root, key.slice(0, 2), key);
+  return {
+    async write(key, chunks) {
+      const folder = dirname(pathOf(key));
+      const made = await mkdir(folder, { recursive: true, mode: 0o700 });
+      await pipeline(chunks, createWriteStream(pathOf(key), { flags: "wx", mode: 0o600, flush: true }));
+      await Promise.all((made ? [folder, root, dirname(root)] : [folder]).map(syncFolder));
+    },
+    async *read(key) {
+      yield* createReadStream(pathOf(key));
+    },
+    remove: (key) => rm(pathOf(key), { force: true }),
+  };
+}
