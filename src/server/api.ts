@@ -6,6 +6,7 @@ import { workspaceOperations } from "./features/accounts/workspace.ts";
 import { driveOperations } from "./features/drives/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
+import { modelOperations } from "./features/models/operations.ts";
 import type { Operation } from "./features/operation.ts";
 import { pageOperations } from "./features/pages/operations.ts";
 import { restrictionOperations } from "./features/pages/restrictions.ts";
@@ -23,6 +24,7 @@ const all = [
   ...trashOperations,
   ...restrictionOperations,
   ...historyOperations,
+  ...modelOperations,
   ...fileOperations,
 ] as const;
 

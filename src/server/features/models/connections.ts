@@ -63,7 +63,8 @@ export function usualBaseUrl(env: Environment, provider: ProviderId): string | u
 
 export interface Connected {
   provider: ProviderId;
-  source: "environment" | "stored";
+  /** The address that an admin stored; absent when the environment connects it. */
+  storedUrl?: string;
   /** Throws a refusal that says what to mend, if the connection cannot be used as it stands. */
   open(): Connection;
 }
@@ -83,7 +84,7 @@ export async function connectedProviders({
         baseUrl: usualBaseUrl(env, provider) ?? "",
         apiKey: parseKey(env[key], key),
       });
-      return [{ provider, source: "environment", open }];
+      return [{ provider, open }];
     }
     const row = rows.find(({ id }) => id === provider);
     if (!row) return [];
@@ -101,7 +102,7 @@ export async function connectedProviders({
         );
       }
     };
-    return [{ provider, source: "stored", open }];
+    return [{ provider, storedUrl: row.baseUrl, open }];
   });
 }
 
