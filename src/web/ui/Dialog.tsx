@@ -22,6 +22,16 @@ export function Modal({ onClose, className, children }: ModalProps): ReactNode {
         <Radix.Content
           aria-describedby={undefined}
           className={className}
+          // The first field if there is one, else the dialog itself rather than whichever button comes first.
+          onOpenAutoFocus={(event) => {
+            event.preventDefault();
+            const panel = event.target as HTMLElement;
+            (
+              panel.querySelector<HTMLElement>(
+                "input:enabled:not([hidden], [type=file], [aria-hidden]), textarea",
+              ) ?? panel
+            ).focus();
+          }}
           onCloseAutoFocus={(event) => {
             event.preventDefault();
             if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();

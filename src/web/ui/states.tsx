@@ -14,7 +14,7 @@ interface EmptyProps {
 
 export function EmptyState({ icon: Icon, title, description, children }: EmptyProps): ReactNode {
   return (
-    <div className="m-auto flex max-w-md flex-col items-center px-6 py-12 text-center">
+    <div className="m-auto flex max-w-lg flex-col items-center px-6 py-12 text-center">
       <span className="mb-3 rounded-xl bg-subtle p-3 text-muted">
         <Icon aria-hidden className="size-5" />
       </span>

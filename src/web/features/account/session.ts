@@ -9,6 +9,8 @@ import { type Me, meQuery } from "./useMe.ts";
 
 /** Names the member whose data this browser holds. Every tab watches it. */
 const OWNER = "coterie.owner";
+/** Set during a sign-out, so that the next load wipes the documents even if this one is cut short. */
+const LEAVING = "coterie.leaving";
 /** How long a server may stay silent before the copy on this device is used. */
 const PATIENCE_MS = 4000;
 
@@ -35,6 +37,10 @@ function watchSession(me: Me): void {
 /** Whether someone is signed in, by the server's word or, when it cannot be reached, by this device's. */
 export async function openSession(): Promise<boolean> {
   if (queryClient.getQueryData(meQuery.queryKey)) return true;
+  if (localStorage.getItem(LEAVING) && !localStorage.getItem(OWNER)) {
+    await wipeLocalCopies();
+    localStorage.removeItem(LEAVING);
+  }
   let me = snapshot.get()?.me;
   try {
     me = await api("GET /api/me", {}, { signal: me && AbortSignal.timeout(PATIENCE_MS) });
@@ -55,7 +61,7 @@ export async function openSession(): Promise<boolean> {
   return true;
 }
 
-/** Starts the app afresh for whoever has just signed in. Only a path of this site is followed. */
+/** Starts the app afresh after a sign-in or a sign-out. Only a path of this site is followed. */
 export function enter(path = "/"): void {
   forgetMember();
   const url = URL.parse(path, location.origin);
@@ -69,8 +75,11 @@ export async function signOut(): Promise<void> {
     if (!(await confirm({ title: "Discard unsaved edits?", description, action: "Sign out", danger: true })))
       return;
   }
-  await api("POST /api/auth/sign-out");
-  await wipeLocalCopies();
-  forgetMember();
-  location.assign("/sign-in");
+  localStorage.setItem(LEAVING, "true");
+  await api("POST /api/auth/sign-out").catch((error: unknown) => {
+    if (isSignedOut(error)) return;
+    localStorage.removeItem(LEAVING);
+    throw error;
+  });
+  enter();
 }

@@ -32,7 +32,11 @@ async function run(): Promise<void> {
   while (due.size > 0 && changing === 0) {
     const drives = new Set(due);
     due.clear();
-    await queryClient.invalidateQueries({ predicate: (query) => affected(query, drives) });
+    const predicate = (query: Query): boolean => affected(query, drives);
+    // An answer already on its way may be older than the change, so it is awaited and then asked for again.
+    await queryClient.refetchQueries({ predicate, fetchStatus: "fetching" }, { cancelRefetch: false });
+    if (changing > 0) for (const driveId of drives) due.add(driveId);
+    else await queryClient.invalidateQueries({ predicate });
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   }
   running = false;

@@ -59,11 +59,9 @@ export const TreeRow = memo(function TreeRow(props: Props): ReactNode {
           current && "bg-hover",
           (current || !page) && "font-medium",
         )}
-        onFocus={(event) => {
-          onActivate(id);
-          // After a click, the arrow keys go on from this row.
-          if (event.target.matches("a")) event.currentTarget.focus();
-        }}
+        onFocus={() => onActivate(id)}
+        // After a click on its link, the arrow keys go on from this row.
+        onClick={({ currentTarget }) => document.activeElement?.matches("a") && currentTarget.focus()}
         onKeyDown={(event) => event.target === event.currentTarget && onKey(event, row)}
       >
         {row.open === undefined ? (
