@@ -47,6 +47,12 @@ const routeTree = root.addChildren([
   createRoute({ getParentRoute: () => root, path: "sign-in", validateSearch: withNext, component: SignIn }),
   createRoute({ getParentRoute: () => root, path: "join/$token", component: Join }),
   member.addChildren([
+    createRoute({
+      getParentRoute: () => member,
+      path: "connect",
+      validateSearch: (search): { page?: string } => ({ page: text(search.page) }),
+      component: lazyRouteComponent(() => import("./features/settings/Connect.tsx")),
+    }),
     layout.addChildren([
       createRoute({ ...inLayout, path: "/", component: Home }),
       createRoute({

@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Output } from "../../../shared/client.ts";
-import { pageUrl } from "../../../shared/links.ts";
 import { api } from "../../api.ts";
 import { Button, buttonClass } from "../../ui/Button.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
@@ -67,8 +66,7 @@ export function Join(): ReactNode {
       workspaceName: field("workspaceName") || undefined,
       password: field("password"),
     });
-    const next = startPageId ? pageUrl(startPageId) : "/";
-    enter(link.kind === "setup" ? `/connect?${new URLSearchParams({ next })}` : next);
+    enter(link.kind === "setup" ? `/connect?page=${startPageId ?? ""}` : "/");
   };
   return (
     <AuthScreen title={title} description={description}>

@@ -1,5 +1,5 @@
 import { Link, useParams } from "@tanstack/react-router";
-import { type ComponentType, type ReactNode, Suspense } from "react";
+import { type ComponentType, lazy, type ReactNode, Suspense } from "react";
 import { HeaderBar, HeaderTitle } from "../../layout/HeaderBar.tsx";
 import { cx } from "../../ui/cx.ts";
 import { LoadingState } from "../../ui/states.tsx";
@@ -9,7 +9,12 @@ import { ApiKeys } from "./ApiKeys.tsx";
 import { Members } from "./Members.tsx";
 import { SECTIONS, type SectionId } from "./sections.ts";
 
-const VIEWS: Record<SectionId, ComponentType> = { account: Account, members: Members, keys: ApiKeys };
+const VIEWS: Record<SectionId, ComponentType> = {
+  account: Account,
+  members: Members,
+  models: lazy(() => import("../models/ModelSettings.tsx")),
+  keys: ApiKeys,
+};
 
 export default function Settings(): ReactNode {
   const { section } = useParams({ strict: false });

@@ -1,9 +1,10 @@
-import { KeyRound, UserRound, Users } from "lucide-react";
+import { KeyRound, Sparkles, UserRound, Users } from "lucide-react";
 import { router } from "../../router.tsx";
 
 export const SECTIONS = [
   { id: "account", label: "Account", icon: UserRound },
   { id: "members", label: "Members", icon: Users },
+  { id: "models", label: "Models", icon: Sparkles },
   { id: "keys", label: "API keys", icon: KeyRound },
 ] as const;
 
