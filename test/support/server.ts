@@ -1,4 +1,4 @@
-import { afterAll } from "vitest";
+import { afterAll, vi } from "vitest";
 import { startServer } from "../../src/server/main.ts";
 import { readSettings } from "../../src/server/platform/settings.ts";
 import { join } from "./people.ts";
@@ -26,6 +26,8 @@ export async function testServer(env: Record<string, string> = {}) {
     async restart() {
       await running.close();
       running = await startServer(settings, { host: "127.0.0.1", port: Number(new URL(url).port) });
+      // Until fetch has noticed that its kept-alive connections are gone, it may pick one.
+      await vi.waitFor(() => Promise.all([1, 2, 3].map(async () => (await fetch(`${url}/healthz`)).text())));
     },
   };
 }

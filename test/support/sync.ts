@@ -30,3 +30,18 @@ export async function openDocument(person: Caller, pageId: string) {
   const text = doc.getText("content");
   return { doc, provider, text, closeCodes, read: () => text.toString() };
 }
+
+/** A bare socket, for what a stock client would never send. It rejects with the status if the upgrade is refused. */
+export async function rawSocket(person: Caller, pageId: string, headers: Record<string, string> = {}) {
+  const socket = new WebSocket(`${syncUrl(person)}/${pageId}`, {
+    headers: { ...person.headers, ...headers },
+  });
+  const received: Buffer[] = [];
+  socket.on("message", (bytes: Buffer) => received.push(bytes)).on("error", () => {});
+  const closed = new Promise<number>((resolve) => socket.on("close", resolve));
+  onTestFinished(() => socket.terminate());
+  await new Promise((resolve, reject) => {
+    socket.on("open", resolve).on("unexpected-response", (_, response) => reject(response.statusCode));
+  });
+  return { socket, received, closed };
+}

@@ -19,6 +19,7 @@ export interface Merge {
 export const normalizeText = (text: string): string => text.replace(/\r\n?/g, "\n");
 
 const isInsertion = (hunk: Hunk): boolean => hunk.from === hunk.to;
+const touches = (left: string, right: string): boolean => /^\S\S$/.test(left.slice(-1) + right.slice(0, 1));
 const growth = (hunk: Hunk): number => hunk.text.length - (hunk.to - hunk.from);
 const size = (hunk: Hunk): number => Math.max(hunk.text.length, hunk.to - hunk.from);
 
@@ -29,11 +30,14 @@ function canFollow(base: string, left: Hunk, right: Hunk): boolean {
   // Words added at either end of a line that the other side deleted would land on another line.
   const removesLine = (hunk: Hunk): boolean => !hunk.text && base.slice(hunk.from, hunk.to).includes("\n");
   const breaksAt = (offset: number): boolean => (base[offset] ?? "\n") === "\n";
-  if (isInsertion(left) && removesLine(right) && breaksAt(right.from - 1) && !breaksAt(right.from))
-    return false;
+  if (isInsertion(left) && removesLine(right)) return false;
   if (isInsertion(right) && removesLine(left) && breaksAt(left.to) && !breaksAt(left.to - 1)) return false;
-  const leftEnd = left.text || base.slice(Math.max(0, left.from - 2), left.from);
-  return !wouldFuse(leftEnd, right.text || base.slice(right.to, right.to + 2));
+  const upTo = (offset: number): string => base.slice(Math.max(0, offset - 2), offset);
+  const onFrom = (offset: number): string => base.slice(offset, offset + 2);
+  const [end, start] = [left.text || upTo(left.from), right.text || onFrom(right.to)];
+  // They may touch with no space between, as a word and its comma do, only if one of the two writers meant that.
+  const meant = touches(end, onFrom(left.to)) || touches(upTo(right.from), start);
+  return !touches(end, start) || (meant && !wouldFuse(end, start));
 }
 
 /** Where the writer's hunk goes, relative to a change that someone else made. */
