@@ -39,6 +39,31 @@ browserSuite("the copy on the device", (app) => {
     await page.getByText("No connection").waitFor({ state: "detached" });
   });
 
+  test("an online load takes the app from the server, not from the copy", async () => {
+    const { page } = await openDiary();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    await page.evaluate(async () => {
+      const [name = ""] = await caches.keys();
+      await (await caches.open(name)).put("/", new Response("An older build"));
+    });
+    expect(await (await page.reload())?.text()).toContain("<title>Coterie</title>");
+  });
+
+  test("pages opened in different tabs are all kept", async () => {
+    const { member, page } = await openDiary();
+    const { pageId } = await newDocument(member, await newDrive(member), "Dear all", { title: "Letter" });
+    const tab = await page.context().newPage();
+    await tab.goto(`/p/${pageId}`);
+    await tab.getByText("Dear all").waitFor();
+    await expect.poll(() => kept(page)).toContain("/Letter");
+    await tab.close();
+    await page.reload();
+    await page.getByText("First entry.").waitFor();
+    await page.route("**/api/**", (route) => route.abort());
+    await page.goto(`/p/${pageId}`);
+    await page.getByText("Dear all").waitFor();
+  });
+
   test("signing out wipes it, and signs out the other tabs", async () => {
     const { member, pageId, page } = await openDiary();
     const tab = await page.context().newPage();

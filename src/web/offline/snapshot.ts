@@ -22,7 +22,9 @@ export const snapshot = memberStore<Snapshot | null>("snapshot.1", null);
 function take(me: Me): Snapshot {
   const pages = recentPageIds.get().flatMap((id) => {
     const state = queryClient.getQueryState(pageQuery(id).queryKey);
-    return state?.data && !isGone(state.error) ? [state.data] : [];
+    if (isGone(state?.error)) return [];
+    // Another tab may have opened it.
+    return state?.data ?? snapshot.get()?.pages.find((page) => page.id === id) ?? [];
   });
   const lists = queryClient
     .getQueriesData<Listing>({ queryKey: ["list"], type: "active" })

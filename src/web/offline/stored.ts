@@ -1,12 +1,15 @@
 import { createStore, type Store } from "../ui/store.ts";
 
 const MEMBER_PREFIX = "coterie.member.";
-const resets: (() => void)[] = [];
+const rereads = new Map<string | null, () => void>();
+
+// Each tab adds to what the others have stored, rather than writing over it.
+window.addEventListener("storage", ({ key }) => rereads.get(key)?.());
 
 function stored<T>(key: string, initial: T): Store<T> {
-  const saved = localStorage.getItem(key);
-  const store = createStore<T>(saved === null ? initial : JSON.parse(saved));
-  if (key.startsWith(MEMBER_PREFIX)) resets.push(() => store.set(initial));
+  const read = (): T => JSON.parse(localStorage.getItem(key) ?? "null") ?? initial;
+  const store = createStore(read());
+  if (key.startsWith(MEMBER_PREFIX)) rereads.set(key, () => store.set(read()));
   return {
     ...store,
     set(value) {
@@ -27,7 +30,7 @@ export function memberStore<T>(name: string, initial: T): Store<T> {
 }
 
 export function wipeMemberStores(): void {
-  for (const reset of resets) reset();
   for (const key of Object.keys(localStorage))
     if (key.startsWith(MEMBER_PREFIX)) localStorage.removeItem(key);
+  for (const reread of rereads.values()) reread();
 }

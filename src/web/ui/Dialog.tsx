@@ -36,6 +36,10 @@ export function Modal({ onClose, className, children }: ModalProps): ReactNode {
             event.preventDefault();
             if (document.activeElement === document.body && opener instanceof HTMLElement) opener.focus();
           }}
+          // A field that saves on blur gets to do so before it is removed.
+          onPointerDownOutside={() =>
+            document.activeElement instanceof HTMLInputElement && document.activeElement.blur()
+          }
           // A toast's action stays usable above a dialog.
           onInteractOutside={(event) => {
             if (event.target instanceof Element && event.target.closest("[data-toasts]"))

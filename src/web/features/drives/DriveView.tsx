@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
-import { Ellipsis, Users } from "lucide-react";
+import { Ellipsis, Share2 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Drive } from "../../../shared/pages.ts";
 import { NotFound } from "../../layout/fallbacks.tsx";
@@ -19,7 +19,7 @@ function DriveActions({ drive }: { drive: Drive }): ReactNode {
   return (
     <>
       {!drive.personal && drive.role && (
-        <Button variant="ghost" size="sm" icon={Users} onClick={() => showDriveSettings(drive.id)}>
+        <Button variant="ghost" size="sm" icon={Share2} onClick={() => showDriveSettings(drive.id)}>
           Share
         </Button>
       )}

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { CatchBoundary } from "@tanstack/react-router";
-import { Ellipsis, Lock, Maximize2, Users, X } from "lucide-react";
+import { Ellipsis, Lock, Maximize2, Share2, X } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useState } from "react";
 import { forgetLostPage } from "../../editor/local-copies.ts";
 import { Crashed, NotFound } from "../../layout/fallbacks.tsx";
@@ -52,7 +52,7 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
         <Button
           variant="ghost"
           size="sm"
-          icon={live.restricted ? Lock : Users}
+          icon={live.restricted ? Lock : Share2}
           className="@max-2xl:hidden"
           onClick={() => showShare(live)}
         >

@@ -1,4 +1,4 @@
-import { Columns2, FolderInput, Link2, Pencil, Settings, Trash2, Users } from "lucide-react";
+import { Columns2, FolderInput, Link2, Pencil, Settings, Share2, Trash2 } from "lucide-react";
 import { lazy } from "react";
 import { pageUrl } from "../../../shared/links.ts";
 import type { Drive, PageSummary } from "../../../shared/pages.ts";
@@ -63,7 +63,7 @@ export function pageMenu(
       icon: FolderInput,
       onSelect: () => showDialog((close) => <MoveDialog page={page} onClose={close} />),
     },
-    { label: "Share…", icon: Users, onSelect: () => showShare(page) },
+    { label: "Share…", icon: Share2, onSelect: () => showShare(page) },
     { label: "Copy link", icon: Link2, onSelect: () => copyLink(page.id) },
     "separator",
     edit && { label: "Move to trash", icon: Trash2, danger: true, onSelect: () => trashPage(page) },

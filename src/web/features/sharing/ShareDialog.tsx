@@ -32,7 +32,7 @@ function Inherited({ page, access, onClose }: Props & { access: Access }): React
   const manageDrive = !access.inheritedFrom && drive?.can.manage && !drive.personal;
   return (
     <>
-      <div className="flex items-center justify-between gap-3 rounded-lg bg-subtle px-3 py-2.5">
+      <div className="flex items-center justify-between gap-3 rounded-lg border bg-subtle px-3 py-2.5">
         <p className="wrap-anywhere">
           Same access as <strong className="font-medium">{access.inheritedFrom?.title ?? drive?.name}</strong>
           <span className="block text-muted text-xs">
