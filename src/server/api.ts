@@ -12,6 +12,7 @@ import { pageOperations } from "./features/pages/operations.ts";
 import { restrictionOperations } from "./features/pages/restrictions.ts";
 import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
+import { searchOperations } from "./features/search/operations.ts";
 
 const all = [
   ...sessionOperations,
@@ -24,6 +25,7 @@ const all = [
   ...trashOperations,
   ...restrictionOperations,
   ...historyOperations,
+  ...searchOperations,
   ...modelOperations,
   ...fileOperations,
 ] as const;

@@ -9,5 +9,6 @@ export const LIMITS = {
   uploadMinutes: 120,
   treeDepth: 64,
   listItems: 1000,
+  search: { queryChars: 1000, results: 200, patternMs: 3000 },
   passwordChars: { min: 8, max: 256 },
 } as const;

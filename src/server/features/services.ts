@@ -9,6 +9,7 @@ import { Vault } from "../platform/secrets.ts";
 import type { Settings } from "../platform/settings.ts";
 import { Documents } from "../sync/documents.ts";
 import { Rooms } from "../sync/rooms.ts";
+import { SearchIndex } from "./search/search-index.ts";
 
 /** What lives as long as the server does. */
 export interface Services {
@@ -20,6 +21,7 @@ export interface Services {
   vault: Vault;
   rooms: Rooms;
   documents: Documents;
+  search: SearchIndex;
 }
 
 export async function openServices(settings: Settings): Promise<Services> {
@@ -34,10 +36,12 @@ export async function openServices(settings: Settings): Promise<Services> {
   const vault = new Vault(serverSecret(settings));
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
-  return { settings, log, db, blobs, bus, vault, rooms, documents };
+  const search = new SearchIndex({ settings, db, bus, log });
+  return { settings, log, db, blobs, bus, vault, rooms, documents, search };
 }
 
 export async function closeServices(services: Services): Promise<void> {
   await services.rooms.close();
+  await services.search.close();
   await services.db.destroy();
 }

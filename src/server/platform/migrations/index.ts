@@ -5,12 +5,14 @@ import { documents } from "./documents.ts";
 import { files } from "./files.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
+import { search } from "./search.ts";
 
 /** Applied in this order, and recorded by name. A released migration never changes: add another. */
 const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   accounts,
   pages,
   documents,
+  search,
   models,
   files,
 };

@@ -1,0 +1,88 @@
+import { type RawBuilder, type SqlBool, sql } from "kysely";
+import { inBatches, openDatabase } from "../../platform/database.ts";
+import type { Settings } from "../../platform/settings.ts";
+import { type Candidates, candidates, type Needle, type Store } from "./store.ts";
+import type { Term } from "./words.ts";
+
+/** A tsvector holds under 1 MB, so a page with more different words than this is stored in parts. */
+const PART_BYTES = 900_000;
+/** Positions only tell `ts_rank` how often a word occurs, and past this many it hardly cares. */
+const POSITIONS = Array.from({ length: 12 }, (_, count) =>
+  Array.from({ length: count + 1 }, (_, index) => index + 1).join(","),
+);
+
+/** Literals, which bypass PostgreSQL's own parser and its locale. Words hold no quote or backslash. */
+function vectors(words: string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
+  const parts: string[][] = [[]];
+  let bytes = 0;
+  for (const [word, count] of counts) {
+    const kept = Math.min(count, POSITIONS.length);
+    const size = Buffer.byteLength(word) + 8 + 2 * kept;
+    if (bytes + size > PART_BYTES) {
+      parts.push([]);
+      bytes = 0;
+    }
+    bytes += size;
+    parts.at(-1)?.push(`'${word}':${POSITIONS[kept - 1]}`);
+  }
+  return parts.map((part) => part.join(" "));
+}
+
+const tsquery = (terms: Term[], operator: "&" | "|"): RawBuilder<unknown> =>
+  sql`${terms.map(({ word, prefix }) => `'${word}'${prefix ? ":*" : ""}`).join(operator)}::tsquery`;
+
+function like(column: string, needle: Needle): RawBuilder<SqlBool> {
+  if (typeof needle === "string")
+    return sql`${sql.ref(column)} ilike ${`%${needle.replace(/[\\%_]/g, "\\$&")}%`}`;
+  const [parts, operator] = "all" in needle ? [needle.all, sql` and `] : [needle.any, sql` or `];
+  return sql`(${sql.join(
+    parts.map((part) => like(column, part)),
+    operator,
+  )})`;
+}
+
+export async function openPostgresStore(settings: Settings): Promise<Store> {
+  const db = await openDatabase(settings);
+  return {
+    db,
+    writer: db,
+    async add(trx, pages) {
+      const titles = pages.map(({ num, titleWords }) => sql`(${num}, ${vectors(titleWords)[0]})`);
+      await sql`insert into "searchTitles" values ${sql.join(titles)}`.execute(trx);
+      // A whole page is part 0; the parts of a larger one count from 1.
+      const rows = pages.flatMap(({ num, words }) =>
+        vectors(words).map(
+          (vector, index, all) => sql`(${num}, ${all.length > 1 ? index + 1 : 0}, ${vector})`,
+        ),
+      );
+      for (const batch of inBatches(rows))
+        await sql`insert into "searchWords" values ${sql.join(batch)}`.execute(trx);
+    },
+    async remove(trx, nums) {
+      for (const table of ["searchTitles", "searchWords"])
+        await sql`delete from ${sql.table(table)} where num in (${sql.join(nums)})`.execute(trx);
+    },
+    matching(where, terms, reach) {
+      const rank = sql`-ts_rank(words, ${tsquery(terms, "|")}, 1)`;
+      const whole = sql`select num, ${rank} as rank from ${sql.table(where)} where words @@ ${tsquery(terms, "&")}`;
+      const inSomePart = terms.map((term) => sql`bool_or(words @@ ${tsquery([term], "&")})`);
+      const found =
+        where === "searchTitles"
+          ? whole
+          : sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
+              group by num having ${sql.join(inSomePart, sql` and `)}`;
+      return candidates(db, reach).innerJoin(
+        sql<{ num: number }>`(${found})`.as("found"),
+        "found.num",
+        "searchPages.num",
+      ) as Candidates;
+    },
+    mayHold: (where, needle) =>
+      where === "key"
+        ? like("searchPages.key", needle)
+        : sql`"searchPages".num in (select num from "searchTexts" where ${like("text", needle)})`,
+    close: () => db.destroy(),
+  };
+}

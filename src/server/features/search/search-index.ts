@@ -1,0 +1,116 @@
+import { setImmediate } from "node:timers/promises";
+import type { Logger } from "pino";
+import type { Bus } from "../../platform/bus.ts";
+import { type Db, exclusively, inBatches, isPostgres } from "../../platform/database.ts";
+import type { Settings } from "../../platform/settings.ts";
+import type { Tables } from "../../platform/tables.ts";
+import type { Batch } from "./indexing.ts";
+import { Thread } from "./thread.ts";
+
+/** Between passes the index rests ten times as long as the last one took, within these bounds. */
+const REST_MS = { min: 1000, max: 15_000 };
+
+/** Takes indexed rows out of `stale`, unless they were marked again meanwhile, and dates their pages. */
+function acknowledge(db: Db, done: Tables["stale"][]): Promise<void> {
+  const ids = done.map((row) => row.id);
+  return exclusively(db, "tree", async (trx) => {
+    await trx
+      .updateTable("pages")
+      .from("stale")
+      .set((eb) => ({ updatedAt: eb.ref("stale.at") }))
+      .whereRef("stale.id", "=", "pages.id")
+      .where("stale.id", "in", ids)
+      .execute();
+    // A locked row is being marked again, and waiting for it could deadlock with that commit.
+    const now = await trx
+      .selectFrom("stale")
+      .selectAll()
+      .where("id", "in", ids)
+      .$if(isPostgres(db), (query) => query.forUpdate().skipLocked())
+      .execute();
+    const name = ({ id, mark, at }: Tables["stale"]): string => `${id} ${mark} ${at}`;
+    const indexed = new Set(done.map(name));
+    const unchanged = now.filter((row) => indexed.has(name(row))).map((row) => row.id);
+    if (unchanged.length > 0) await trx.deleteFrom("stale").where("id", "in", unchanged).execute();
+  });
+}
+
+/** Keeps the index in step with the `stale` table. The main thread only ever does the bookkeeping. */
+export class SearchIndex {
+  /** Ranked searches. Patterns have a thread of their own, so that a slow one holds up none of these. */
+  readonly queries: Thread;
+  readonly patterns: Thread;
+  readonly #indexing: Thread;
+  readonly #db: Db;
+  readonly #log: Logger;
+  #checked = false;
+  #closed = false;
+  #restMs = REST_MS.min;
+  #timer: NodeJS.Timeout | undefined;
+  #running: Promise<void> = Promise.resolve();
+  #next: Promise<void> | undefined;
+
+  constructor({ settings, db, bus, log }: { settings: Settings; db: Db; bus: Bus; log: Logger }) {
+    this.queries = new Thread(settings);
+    this.patterns = new Thread(settings);
+    this.#indexing = new Thread(settings);
+    this.#db = db;
+    this.#log = log;
+    bus.subscribe("edited", () => this.#schedule());
+    bus.subscribe("tree", () => this.#schedule());
+    this.#schedule();
+  }
+
+  #schedule(): void {
+    if (this.#closed) return;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.catchUp().catch((err: unknown) => {
+        if (!this.#closed) this.#log.error({ err }, "The search index could not be updated");
+      });
+    }, this.#restMs).unref();
+  }
+
+  /** Resolves once all that was committed before the call is indexed. Callers share one pass. */
+  async catchUp(): Promise<void> {
+    if (this.#checked && !(await this.#db.selectFrom("stale").select("id").limit(1).executeTakeFirst()))
+      return;
+    this.#next ??= this.#running.then(() => {
+      this.#next = undefined;
+      const pass = this.#pass();
+      this.#running = pass.catch(() => {});
+      return pass;
+    });
+    return this.#next;
+  }
+
+  /** Goes through `stale` once, in order, so that it ends however fast people type. */
+  async #pass(): Promise<void> {
+    if (!this.#checked) {
+      for (const rows of inBatches(await this.#indexing.run("findDrift"))) {
+        await this.#db
+          .insertInto("stale")
+          .values(rows)
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+        await setImmediate();
+      }
+      this.#checked = true;
+    }
+    const start = performance.now();
+    for (let afterId: string | undefined = ""; afterId !== undefined; ) {
+      const { done, failures, last }: Batch = await this.#indexing.run("indexBatch", afterId);
+      for (const failure of failures) this.#log.error(failure, "A page's text could not be indexed");
+      if (done.length > 0) await acknowledge(this.#db, done);
+      afterId = last ? undefined : done.at(-1)?.id;
+    }
+    this.#restMs = Math.min(REST_MS.max, Math.max(REST_MS.min, 10 * (performance.now() - start)));
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await Promise.all([this.queries.close(), this.patterns.close(), this.#indexing.close()]);
+    await this.#running;
+  }
+}

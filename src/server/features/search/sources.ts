@@ -1,0 +1,12 @@
+import type { PageType } from "../../../shared/pages.ts";
+import type { Db } from "../../platform/database.ts";
+import { loadState } from "../../sync/log.ts";
+
+/**
+ * The text of each type of page, as search and agents' context see it; other types have only a title.
+ * A source runs in the indexing thread, with a database that it may only read. Whatever changes its text
+ * calls `markStale` in the same transaction, and publishes `edited` or `tree` after it.
+ */
+export const TEXT_SOURCES: Partial<Record<PageType, (db: Db, pageId: string) => Promise<string>>> = {
+  DOCUMENT: async (db, pageId) => (await loadState(db, pageId)).state.content.toString(),
+};

@@ -1,0 +1,89 @@
+import { join } from "node:path";
+import { Kysely, sql } from "kysely";
+import { type Db, sqlitePath } from "../../platform/database.ts";
+import type { Settings } from "../../platform/settings.ts";
+import { openSqlite, sqliteDialect } from "../../platform/sqlite.ts";
+import { type Candidates, HIT_COLUMNS, inReach, type Needle, type Store, withIndex } from "./store.ts";
+
+const CONTENTLESS = "content='', contentless_delete=1";
+const SCHEMA = `
+  create table if not exists searchPages (
+    num integer primary key autoincrement,
+    id text not null unique, stamp integer not null, key text not null, chars integer not null
+  );
+  create table if not exists searchTexts (num integer primary key, text text not null);
+  create virtual table if not exists searchTitles using fts5(value, ${CONTENTLESS}, tokenize=ascii);
+  create virtual table if not exists searchWords using fts5(value, ${CONTENTLESS}, tokenize=ascii);
+  create virtual table if not exists searchTitleGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
+  create virtual table if not exists searchTextGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
+`;
+const FTS_TABLES = ["searchTitles", "searchWords", "searchTitleGrams", "searchTextGrams"] as const;
+
+const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+
+function trigramQuery(needle: Needle): string {
+  if (typeof needle !== "string") {
+    const [parts, operator] = "all" in needle ? [needle.all, " AND "] : [needle.any, " OR "];
+    return `(${parts.map(trigramQuery).join(operator)})`;
+  }
+  const chars = [...needle];
+  return `(${chars
+    .slice(2)
+    .map((_, index) => quote(chars.slice(index, index + 3).join("")))
+    .join(" AND ")})`;
+}
+
+/**
+ * The index is a file of its own, because SQLite has one writer for each file: in the workspace's, indexing
+ * would hold up everyone's typing. It can be deleted while the server is stopped, and is then built again.
+ */
+export function openSqliteStore(settings: Settings): Store {
+  const path = join(settings.dataDir, "search.db");
+  const index = openSqlite(path);
+  // Commits lost to a power cut are noticed by their stamps, and made again.
+  index.pragma("synchronous = normal");
+  index.exec(SCHEMA);
+  const both = openSqlite(sqlitePath(settings), { readonly: true });
+  both.prepare("attach ? as search").run(path);
+  const db: Db = new Kysely({ dialect: sqliteDialect(both) });
+  const writer: Db = new Kysely({ dialect: sqliteDialect(index) });
+  return {
+    db,
+    writer,
+    async add(trx, pages) {
+      for (const { num, key, text, titleWords, words } of pages) {
+        const values = [titleWords.join(" "), words.join(" "), key, text];
+        for (const [at, table] of FTS_TABLES.entries())
+          await sql`insert into ${sql.table(table)} (rowid, value) values (${num}, ${values[at]})`.execute(
+            trx,
+          );
+      }
+    },
+    async remove(trx, nums) {
+      for (const table of FTS_TABLES)
+        await sql`delete from ${sql.table(table)} where rowid in (${sql.join(nums)})`.execute(trx);
+    },
+    matching(where, terms, reach) {
+      const query = terms.map(({ word, prefix }) => quote(word) + (prefix ? "*" : "")).join(" AND ");
+      // A cross join fixes the order: matches lead, and pages are looked up only until the limit is full.
+      return withIndex(db)
+        .selectFrom(
+          sql<{ num: number }>`(select rowid as num, rank from ${sql.table(where)}(${query}))`.as("found"),
+        )
+        .crossJoin("searchPages")
+        .crossJoin("pages")
+        .whereRef("searchPages.num", "=", "found.num")
+        .whereRef("pages.id", "=", "searchPages.id")
+        .where(inReach(reach))
+        .select(HIT_COLUMNS) as Candidates;
+    },
+    mayHold(where, needle) {
+      const table = sql.table(where === "key" ? "searchTitleGrams" : "searchTextGrams");
+      return sql`"searchPages".num in (select rowid from ${table}(${trigramQuery(needle)}))`;
+    },
+    async close() {
+      both.close();
+      index.close();
+    },
+  };
+}

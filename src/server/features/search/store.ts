@@ -1,0 +1,122 @@
+import {
+  type Expression,
+  expressionBuilder,
+  type Generated,
+  type Kysely,
+  type SelectQueryBuilder,
+  type SqlBool,
+} from "kysely";
+import type { PageType } from "../../../shared/pages.ts";
+import type { SearchHit } from "../../../shared/search.ts";
+import type { Actor } from "../../access/actor.ts";
+import { visible } from "../../access/rights.ts";
+import type { Db } from "../../platform/database.ts";
+import type { Settings } from "../../platform/settings.ts";
+import type { Tables } from "../../platform/tables.ts";
+import type { Term } from "./words.ts";
+
+/** The index holds words and text only. Rights, place and the trash are read from `pages` at each search. */
+export type IndexTables = {
+  /** `stamp` is the page's `updatedAt` when it was indexed, `key` its `titleKey`, `chars` its text's length. */
+  searchPages: { num: Generated<number>; id: string; stamp: number; key: string; chars: number };
+  /** The title as line 0, then the page's text. */
+  searchTexts: { num: number; text: string };
+};
+
+export type IndexDb = Kysely<Tables & IndexTables>;
+
+/** Text that a match must hold: this string, all of these, or one of these. */
+export type Needle = string | { all: Needle[] } | { any: Needle[] };
+
+export interface Indexed {
+  num: number;
+  key: string;
+  text: string;
+  titleWords: string[];
+  /** The title's words and the text's. */
+  words: string[];
+}
+
+/** All that differs between the two databases. */
+export interface Store {
+  /** Reads the workspace and the index together. */
+  db: Db;
+  /** Writes the index. */
+  writer: Db;
+  /** Keep the word and trigram indexes in step with `searchPages`. */
+  add(trx: Db, pages: Indexed[]): Promise<void>;
+  remove(trx: Db, nums: number[]): Promise<void>;
+  /** The pages in reach that hold all the terms. Ordering by `found.rank` puts the best first. */
+  matching(where: "searchTitles" | "searchWords", terms: Term[], reach: Omit<Reach, "limit">): Candidates;
+  /** True for every row of `searchPages` whose key or text holds the needle, and perhaps for others. */
+  mayHold(where: "key" | "text", needle: Needle): Expression<SqlBool>;
+  close(): Promise<void>;
+}
+
+export async function openStore(settings: Settings): Promise<Store> {
+  return settings.databaseUrl
+    ? (await import("./postgres.ts")).openPostgresStore(settings)
+    : (await import("./sqlite.ts")).openSqliteStore(settings);
+}
+
+export const withIndex = (db: Db): IndexDb => db.withTables<IndexTables>();
+
+/** Which pages a search covers, and how many it wants. */
+export interface Reach {
+  actor: Actor;
+  driveId?: string | undefined;
+  type?: PageType | undefined;
+  limit: number;
+}
+
+/** The one filter of every search: rights, the trash, the drive and the type. */
+export function inReach({ actor, driveId, type }: Omit<Reach, "limit">): Expression<SqlBool> {
+  const eb = expressionBuilder<Tables, "pages">();
+  return eb.and([
+    visible(actor.rights),
+    eb("pages.trashedAt", "is", null),
+    ...(driveId ? [eb("pages.driveId", "=", driveId)] : []),
+    ...(type ? [eb("pages.type", "=", type)] : []),
+  ]);
+}
+
+export const HIT_COLUMNS = [
+  "searchPages.num",
+  "pages.id",
+  "pages.driveId",
+  "pages.parentId",
+  "pages.scopeId",
+  "pages.title",
+  "pages.type",
+  "pages.updatedAt",
+] as const;
+
+export type Candidate = { num: number } & Pick<
+  Tables["pages"],
+  "id" | "driveId" | "parentId" | "scopeId" | "title" | "type" | "updatedAt"
+>;
+
+export type Candidates = SelectQueryBuilder<Tables & IndexTables, "pages" | "searchPages", Candidate>;
+
+export interface Found {
+  hits: (Candidate & Pick<SearchHit, "snippet" | "lines" | "matchingLines">)[];
+  /** Why there may be more. */
+  cut?: "limit" | "time" | undefined;
+}
+
+/** The indexed pages in reach. */
+export const candidates = (db: Db, reach: Omit<Reach, "limit">): Candidates =>
+  withIndex(db)
+    .selectFrom("searchPages")
+    .innerJoin("pages", "pages.id", "searchPages.id")
+    .select(HIT_COLUMNS)
+    .where(inReach(reach));
+
+/** A page's text without the title that is stored before it. */
+export const bodyOf = (stored: string): string => stored.slice(stored.indexOf("\n") + 1);
+
+export async function storedTexts(db: Db, nums: number[]): Promise<Map<number, string>> {
+  if (nums.length === 0) return new Map();
+  const rows = await withIndex(db).selectFrom("searchTexts").selectAll().where("num", "in", nums).execute();
+  return new Map(rows.map(({ num, text }) => [num, text]));
+}

@@ -1,0 +1,35 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { Refusal } from "../../platform/errors.ts";
+import { openStore } from "./store.ts";
+import type { Reply, Request } from "./thread.ts";
+
+/** What a thread can be asked to do. Each loads only the code of the jobs that it gets. */
+const JOBS = {
+  indexBatch: async () => (await import("./indexing.ts")).indexBatch,
+  findDrift: async () => (await import("./indexing.ts")).findDrift,
+  text: async () => (await import("./ranked.ts")).searchText,
+  regex: async () => (await import("./regex.ts")).searchRegex,
+  glob: async () => (await import("./glob.ts")).searchGlob,
+};
+
+export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>> };
+
+const store = await openStore(workerData);
+const loaded = new Map<keyof Jobs, Promise<Jobs[keyof Jobs]>>();
+
+async function run({ id, name, input }: Request): Promise<Reply> {
+  try {
+    const job = loaded.get(name) ?? JOBS[name]();
+    loaded.set(name, job);
+    return { id, output: await Reflect.apply(await job, undefined, [store, ...input]) };
+  } catch (error) {
+    const { message, stack } = error as Error;
+    return { id, error: { message, stack, code: error instanceof Refusal ? error.code : undefined } };
+  }
+}
+
+parentPort?.on("message", async (request: Request | "close") => {
+  if (request !== "close") return parentPort?.postMessage(await run(request));
+  await store.close();
+  parentPort?.close();
+});
