@@ -1,42 +1,74 @@
-import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { drawerOpen } from "../../layout/sidebarState.ts";
 import { CommandGroup, CommandInput, CommandItem } from "../../ui/Command.tsx";
 import { MODAL_PANEL, Modal, ModalTitle } from "../../ui/Dialog.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
-import { drivesQuery } from "../drives/queries.ts";
 import { mainPageId, openBeside, openPage } from "../pages/navigation.tsx";
-import { PageIcon } from "../pages/pageTypes.tsx";
 import { useRecentPages } from "../pages/recent.ts";
 import { useCommands } from "./commands.ts";
+import { PageItem } from "./PageItem.tsx";
 import { useSearch } from "./useSearch.ts";
 
-function hasWords(text: string, typed: string): boolean {
-  return typed
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => text.toLowerCase().includes(word));
+const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+
+/** Whether every typed word starts a word of the text. */
+function matches(text: string, typed: string): boolean {
+  return wordsOf(typed).every((start) => wordsOf(text).some((word) => word.startsWith(start)));
 }
 
 export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [typed, setTyped] = useState("");
-  const [pointed, setPointed] = useState("");
+  const [pointed, setPointed] = useState({ value: "", among: "" });
+  /** What to do with the best page, when Enter came before the results did. */
+  const [awaited, setAwaited] = useState<{ open: (pageId: string) => void }>();
   const { hits, busy, error } = useSearch(typed);
-  const drives = useQuery(drivesQuery).data;
-  const recent = useRecentPages(7).filter(({ id, title }) => id !== mainPageId() && hasWords(title, typed));
-  const commands = useCommands().filter(({ label }) => hasWords(label, typed));
+  const recent = useRecentPages(7).filter(({ id, title }) => id !== mainPageId() && matches(title, typed));
+  const commands = useCommands().filter(({ label }) => matches(label, typed));
   // Until the server answers, or if it cannot, the recent pages that match stand in for its results.
   const pages = hits.length > 0 ? hits : recent;
 
-  const values = [...pages.map(({ id }) => id), ...commands.map(({ label }) => label)];
-  const selected = values.includes(pointed) ? pointed : (values[0] ?? "");
+  const pageIds = pages.map(({ id }) => id);
+  const labels = commands.map(({ label }) => label);
+  // Two words that name a command mean that command; one word is more often a search.
+  const commandsFirst = labels.length > 0 && wordsOf(typed).length > 1;
+  const values = commandsFirst ? [...labels, ...pageIds] : [...pageIds, ...labels];
+  const selected = pointed.among === values.join() ? pointed.value : (values[0] ?? "");
+
   const run = (action: () => void): void => {
     onClose();
     drawerOpen.set(false);
     // Once the focus is back where it was, so that a dialog returns it there.
     setTimeout(action);
   };
+  const choose = (open: (pageId: string) => void): void => {
+    const command = commands.find(({ label }) => label === selected);
+    if (selected) run(command?.onSelect ?? (() => open(selected)));
+  };
+  useEffect(() => {
+    if (!awaited || busy) return;
+    setAwaited(undefined);
+    choose(awaited.open);
+  });
+
+  const pageGroup = pages.length > 0 && (
+    <CommandGroup key="pages" heading={hits.length > 0 ? "Pages" : "Recent"}>
+      {pages.map((page) => (
+        <PageItem key={page.id} page={page} onSelect={() => run(() => openPage(page.id))} />
+      ))}
+    </CommandGroup>
+  );
+  const commandGroup = commands.length > 0 && (
+    <CommandGroup key="commands" heading="Commands">
+      {commands.map(({ label, icon: Icon, shortcut, onSelect }) => (
+        <CommandItem key={label} value={label} onSelect={() => run(onSelect)}>
+          {Icon && <Icon aria-hidden className="text-muted" />}
+          <span className="flex-1 truncate">{label}</span>
+          <span className="text-muted text-xs">{shortcut}</span>
+        </CommandItem>
+      ))}
+    </CommandGroup>
+  );
 
   return (
     <Modal onClose={onClose} className={`${MODAL_PANEL} max-w-xl overflow-hidden`}>
@@ -47,12 +79,14 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
         shouldFilter={false}
         vimBindings={false}
         value={selected}
-        onValueChange={setPointed}
+        onValueChange={(value) => setPointed({ value, among: values.join() })}
         className="flex min-h-0 flex-col"
         onKeyDown={(event) => {
-          if (event.key !== "Enter" || !event.shiftKey || !pages.some(({ id }) => id === selected)) return;
+          if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
           event.preventDefault();
-          run(() => openBeside(selected));
+          const open = event.shiftKey ? openBeside : openPage;
+          if (busy && !commandsFirst && selected === (values[0] ?? "")) setAwaited({ open });
+          else choose(open);
         }}
       >
         <CommandInput
@@ -67,36 +101,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           </p>
         )}
         <Command.List label="Results" className="max-h-104 scroll-py-8 overflow-y-auto p-1.5">
-          {pages.length > 0 && (
-            <CommandGroup heading={hits.length > 0 ? "Pages" : "Recent"}>
-              {pages.map((page) => (
-                <CommandItem key={page.id} value={page.id} onSelect={() => run(() => openPage(page.id))}>
-                  <PageIcon type={page.type} />
-                  <span className="min-w-0 flex-1">
-                    <span className="flex items-baseline gap-2">
-                      <span className="truncate font-medium">{page.title}</span>
-                      <span className="flex-1 truncate text-muted text-xs">
-                        {drives?.find(({ id }) => id === page.driveId)?.name}
-                      </span>
-                    </span>
-                  </span>
-                </CommandItem>
-              ))}
-            </CommandGroup>
-          )}
-          {commands.length > 0 && (
-            <CommandGroup heading="Commands">
-              {commands.map(({ label, icon: Icon, shortcut, onSelect }) => (
-                <CommandItem key={label} value={label} onSelect={() => run(onSelect)}>
-                  {Icon && <Icon aria-hidden className="text-muted" />}
-                  <span className="flex-1 truncate">{label}</span>
-                  <span className="text-muted text-xs">{shortcut}</span>
-                </CommandItem>
-              ))}
-            </CommandGroup>
-          )}
+          {commandsFirst ? [commandGroup, pageGroup] : [pageGroup, commandGroup]}
         </Command.List>
-        {values.length === 0 && (
+        {values.length === 0 && !error && (
           <p role="status" className="wrap-anywhere px-6 pt-6 pb-9 text-center text-muted">
             {busy ? "Searching…" : `Nothing matches “${typed.trim()}”.`}
           </p>

@@ -1,21 +1,33 @@
-import type { PageSummary, PageType } from "../../../shared/pages.ts";
-import { queryClient } from "../../queryClient.ts";
-import type { Listing } from "../pages/queries.ts";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import type { Input } from "../../../shared/client.ts";
+import type { SearchHit } from "../../../shared/search.ts";
+import { api } from "../../api.ts";
+
+const TYPING_PAUSE_MS = 100;
 
 interface Search {
-  hits: PageSummary[];
+  hits: SearchHit[];
+  /** The hits are still those of an earlier text. */
   busy: boolean;
   error: Error | null;
 }
 
-/** Finds pages by title among those that the tree has loaded. */
-export function useSearch(typed: string, { type }: { type?: PageType } = {}): Search {
-  const wanted = typed.trim().toLowerCase();
-  const pages = queryClient
-    .getQueriesData<Listing>({ queryKey: ["list"] })
-    .flatMap(([, list]) => list?.items ?? []);
-  const hits = pages.filter(
-    (page) => wanted && page.title.toLowerCase().includes(wanted) && page.type === (type ?? page.type),
-  );
-  return { hits: hits.slice(0, 20), busy: false, error: null };
+/** Searches as someone types. */
+export function useSearch(typed: string, filter: Omit<Input<"GET /api/search">, "q"> = {}): Search {
+  const wanted = typed.trim();
+  const [q, setQ] = useState(wanted);
+  useEffect(() => {
+    const timer = setTimeout(() => setQ(wanted), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [wanted]);
+  const { data, error, isPlaceholderData, isPending } = useQuery({
+    queryKey: ["search", q, filter],
+    queryFn: async ({ signal }) =>
+      q ? (await api("GET /api/search", { ...filter, q }, { signal })).items : [],
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  if (!wanted) return { hits: [], busy: false, error: null };
+  return { hits: data ?? [], busy: q !== wanted || isPlaceholderData || isPending, error };
 }
