@@ -1,10 +1,11 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { LIMITS } from "../src/shared/limits.ts";
+import { newDocument, textOf } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
 import { caretAt, editorOf, expectStatus, startDocument } from "./support/editor.ts";
 
-const _PIXEL =
+const PIXEL =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 const paste = (page: Page, types: Record<string, string>) =>
@@ -95,6 +96,30 @@ browserSuite("writing in the editor", (app) => {
     const html = "<h2>Hi</h2><ul><li><b>x</b></li></ul><script>1</script><pre>a\n  b</pre>";
     await paste(page, { "text/html": html, "text/plain": "Hi" });
     await expectText("a\nb\n\n## Hi\n\n- **x**\n\n```\na\n  b\n```");
+  });
+
+  test("a pasted image is uploaded and drawn", async () => {
+    const { page, pageId } = await startDocument(app);
+    await caretAt(page, 0);
+    await paste(page, { "image/png": PIXEL });
+    await expect
+      .poll(() => textOf(app.owner, pageId))
+      .toMatch(/^!\[shot \\\[1\\\]\.png\]\(\/api\/pages\/\w+\/file\)$/);
+    const image = page.getByRole("img", { name: "shot [1].png" });
+    await expect.poll(() => image.evaluate((element: HTMLImageElement) => element.naturalWidth)).toBe(1);
+  });
+
+  test("[[ links to a page, which opens inside the app", async () => {
+    const { page, driveId, expectText } = await startDocument(app);
+    const { pageId } = await newDocument(app.owner, driveId, "Arrived", { title: "Quarterly budget" });
+    await caretAt(page, 0);
+    await write(page, "See [[quarterly");
+    await page.getByRole("option", { name: "Quarterly budget" }).click();
+    await expectText(`See [Quarterly budget](/p/${pageId})`);
+    await page.evaluate(() => Object.assign(window, { sameLoad: true }));
+    await page.locator(".md-link").click();
+    await page.getByText("Arrived").waitFor();
+    expect(await page.evaluate(() => "sameLoad" in window)).toBe(true);
   });
 
   test("remote images wait for the reader, and only safe links open", async () => {

@@ -73,7 +73,7 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
         menus,
         keys,
         pasting,
-        uploads,
+        uploads(pageId),
         sizeLimit,
         search({ top: true }),
         dropCursor(),
@@ -100,7 +100,7 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
       created.destroy();
       undoManager.destroy();
     };
-  }, [session, toolbar, onView]);
+  }, [session, pageId, toolbar, onView]);
 
   useLayoutEffect(
     () => view?.dispatch({ effects: access.reconfigure(accessFor(readOnly)) }),

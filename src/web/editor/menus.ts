@@ -1,10 +1,24 @@
-import { autocompletion, type Completion, type CompletionSource } from "@codemirror/autocomplete";
+import {
+  autocompletion,
+  type Completion,
+  type CompletionSource,
+  startCompletion,
+} from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
+import { pageUrl } from "../../shared/links.ts";
+import { api } from "../api.ts";
 import { insertBlock, setBlock } from "./commands/blocks.ts";
 import { inCode } from "./language.ts";
+import { escapeLabel } from "./link-target.ts";
+import { chooseFiles } from "./uploads.ts";
 
 const TABLE = "| Name | Notes |\n| --- | --- |\n|  |  |";
+
+function startPageLink(view: EditorView): void {
+  view.dispatch(view.state.replaceSelection("[["));
+  startCompletion(view);
+}
 
 /** A name, what to type for the same result, and the action. */
 const BLOCKS: [string, string, (view: EditorView) => void][] = [
@@ -18,6 +32,8 @@ const BLOCKS: [string, string, (view: EditorView) => void][] = [
   ["Code block", "```", (view) => insertBlock(view, "```\n\n```", 4)],
   ["Table", "", (view) => insertBlock(view, TABLE, 2, 6)],
   ["Divider", "---", (view) => insertBlock(view, "---\n", 4)],
+  ["Image or file", "", chooseFiles],
+  ["Link to page", "[[", startPageLink],
   ["Plain text", "", (view) => setBlock(view, "text")],
 ];
 
@@ -39,9 +55,29 @@ const slashMenu: CompletionSource = (context) => {
   return { from: typed.from + 1, options: blockOptions };
 };
 
-/** `/` offers blocks. */
+const pageMenu: CompletionSource = async (context) => {
+  const typed = context.matchBefore(/\[\[[^[\]]*/);
+  if (!typed || inCode(context.state, context.pos)) return null;
+  const notice = (label: string): Completion[] => [{ label, type: "notice", apply: () => {} }];
+  const search = async (q: string): Promise<Completion[]> => {
+    const { items } = await api("GET /api/search", { q, limit: 8 });
+    if (items.length === 0) return notice("No page matches");
+    return items.map(({ id, title, path }) => ({
+      label: title,
+      detail: path.slice(0, Math.max(0, path.length - title.length - 1)),
+      apply: `[${escapeLabel(title)}](${pageUrl(id)})`,
+    }));
+  };
+  const query = typed.text.slice(2).trim();
+  const options = query
+    ? await search(query).catch(() => notice("Pages cannot be searched just now"))
+    : notice("Type to find a page");
+  return { from: typed.from, options, filter: false };
+};
+
+/** `/` offers blocks, and `[[` offers pages. */
 export const menus: Extension = autocompletion({
-  override: [slashMenu],
+  override: [slashMenu, pageMenu],
   icons: false,
   activateOnTypingDelay: 30,
   interactionDelay: 0,

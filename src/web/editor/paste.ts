@@ -1,7 +1,7 @@
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
 import { inCode } from "./language.ts";
-import { insertLater } from "./uploads.ts";
+import { insertFiles, insertLater } from "./uploads.ts";
 
 const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, "\n");
 
@@ -12,6 +12,11 @@ function paste(event: ClipboardEvent, view: EditorView): boolean {
   const data = event.clipboardData;
   if (!data || view.state.readOnly) return false;
   const [html, plain] = [data.getData("text/html"), data.getData("text/plain")];
+  // Office programs add a picture of the text that was copied.
+  if (data.files.length > 0 && !(html && plain.trim())) {
+    insertFiles(view, [...data.files]);
+    return true;
+  }
   if (!FORMATTED.test(html) || inCode(view.state, view.state.selection.main.from)) return false;
   const markdown = import("./html-to-markdown.ts")
     .then(({ htmlToMarkdown }) => htmlToMarkdown(html) || plain)
@@ -20,7 +25,17 @@ function paste(event: ClipboardEvent, view: EditorView): boolean {
   return true;
 }
 
+function drop(event: DragEvent, view: EditorView): boolean {
+  const files = [...(event.dataTransfer?.files ?? [])];
+  if (files.length === 0 || view.state.readOnly) return false;
+  event.stopPropagation();
+  view.dispatch({ selection: { anchor: view.posAtCoords(event, false) }, userEvent: "select" });
+  view.focus();
+  insertFiles(view, files);
+  return true;
+}
+
 export const pasting: Extension = [
   EditorView.clipboardInputFilter.of(withLineFeeds),
-  EditorView.domEventHandlers({ paste }),
+  EditorView.domEventHandlers({ paste, drop }),
 ];

@@ -1,5 +1,11 @@
-import { type Extension, StateEffect, StateField } from "@codemirror/state";
+import { type Extension, Facet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import { fileUrl, pageUrl } from "../../shared/links.ts";
+import { api } from "../api.ts";
+import { toastError } from "../ui/toast.tsx";
+import { escapeLabel } from "./link-target.ts";
+
+const uploadTarget = Facet.define<string, string>({ combine: ([pageId = ""]) => pageId });
 
 /** Holds the place of text that is on its way, on this screen only, while the document keeps changing. */
 class Placeholder extends WidgetType {
@@ -48,4 +54,39 @@ export async function insertLater(view: EditorView, label: string, making: Promi
   view.dispatch({ changes, selection: view.state.selection.map(changes, 1), userEvent: "input.paste" });
 }
 
-export const uploads: Extension = placeholders;
+async function upload(pageId: string, file: File): Promise<string> {
+  try {
+    const { id } = await api(
+      "POST /api/pages/{pageId}/attachments",
+      { pageId, name: file.name },
+      { body: file },
+    );
+    const label = escapeLabel(file.name);
+    return file.type.startsWith("image/") ? `![${label}](${fileUrl(id)})` : `[${label}](${pageUrl(id)})`;
+  } catch (error) {
+    toastError(error);
+    return "";
+  }
+}
+
+/** Uploads files as attachments of the page. Images are shown, and other files linked. */
+export function insertFiles(view: EditorView, files: File[]): void {
+  const pageId = view.state.facet(uploadTarget);
+  const label = `Uploading ${files.length === 1 ? files[0]?.name : `${files.length} files`}…`;
+  const links = Promise.all(files.map((file) => upload(pageId, file)));
+  void insertLater(
+    view,
+    label,
+    links.then((all) => all.filter(Boolean).join("\n")),
+  );
+}
+
+export function chooseFiles(view: EditorView): void {
+  const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
+  input.onchange = () => insertFiles(view, [...(input.files ?? [])]);
+  input.click();
+}
+
+export function uploads(pageId: string): Extension {
+  return [uploadTarget.of(pageId), placeholders];
+}
