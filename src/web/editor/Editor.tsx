@@ -67,7 +67,7 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
         language,
         preview,
         cursors(text, provider.awareness),
-        holdWhileComposing((held) => session.hold(held)),
+        holdWhileComposing((held) => session.inbox.hold(held)),
         clashMarks,
         overlays.of([]),
         menus,

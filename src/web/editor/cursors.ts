@@ -103,22 +103,28 @@ export function cursors(text: Y.Text, awareness: Awareness): Extension {
       this.#shared = key;
     }
 
+    /** Gives whether anything in view changed. */
     #readMoved(): boolean {
+      const { from, to } = this.#view.viewport;
+      const drawnAs = (cursor: Cursor | undefined): string =>
+        cursor && Math.max(cursor.anchor, cursor.head) >= from && Math.min(cursor.anchor, cursor.head) <= to
+          ? JSON.stringify(cursor)
+          : "";
+      const before = this.revision;
       this.#moved.delete(awareness.clientID);
-      if (this.#moved.size === 0) return false;
       for (const client of this.#moved) {
         const state = awareness.getStates().get(client);
         const person = personOf(state);
-        this.cursors.delete(client);
+        const previous = drawnAs(this.cursors.get(client));
         if (person && state?.cursor) {
           const [anchor, head] = [resolve(text, state.cursor.anchor), resolve(text, state.cursor.head)];
           if (anchor === undefined || head === undefined) continue;
           this.cursors.set(client, { anchor, head, person });
-        }
+        } else this.cursors.delete(client);
         this.#moved.delete(client);
+        if (drawnAs(this.cursors.get(client)) !== previous) this.revision++;
       }
-      this.revision++;
-      return true;
+      return this.revision > before;
     }
 
     update(update: ViewUpdate): void {

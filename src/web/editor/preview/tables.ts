@@ -16,7 +16,8 @@ function columnWidths(canvas: Canvas, header: Line, last: number): string[] {
       if (column < longest.length) longest[column] = Math.max(longest[column] ?? 0, shown.trim().length);
     });
   }
-  return longest.map((length) => `minmax(0, ${Math.min(4, Math.ceil(length / 16))}fr)`);
+  const least = `min(5.5rem, ${Math.floor(100 / longest.length)}%)`;
+  return longest.map((length) => `minmax(${least}, ${Math.min(4, Math.ceil(length / 16))}fr)`);
 }
 
 function alignment(rule: string): string {

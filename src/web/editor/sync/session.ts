@@ -8,6 +8,7 @@ import { createStore } from "../../ui/store.ts";
 import { copyName } from "../local-copies.ts";
 import { applyRemote, type Clash } from "./clashes.ts";
 import { Copy } from "./copy.ts";
+import { Inbox } from "./inbox.ts";
 import { editsOf, isEmpty, Unsaved } from "./unsaved.ts";
 
 /** Why the server will not take this device's edits. The session stays disconnected meanwhile. */
@@ -40,6 +41,7 @@ export class Session {
   readonly doc = new Y.Doc({ gcFilter: this.#unsaved.mayCollect });
   readonly text = this.doc.getText(CONTENT);
   readonly provider: WebsocketProvider;
+  readonly inbox = new Inbox((update) => this.#onUpdate(update));
   readonly clashes = createStore<Clash[]>([]);
   readonly status = createStore<Status>({
     loaded: false,
@@ -59,7 +61,6 @@ export class Session {
   #accepting = false;
   #closed = false;
   #checkedAt = 0;
-  #held: (() => void)[] | undefined;
 
   constructor(user: { id: string; name: string }, pageId: string, events: SessionEvents) {
     this.#events = events;
@@ -72,7 +73,7 @@ export class Session {
     handlers[Message.auth] = () => this.#onViewer();
     handlers[Message.saved] = (_, decoder) => {
       const token = decoding.readVarUint(decoder);
-      this.#inTurn(() => {
+      this.inbox.add(() => {
         this.#unsaved.answered(token);
         this.#save();
       });
@@ -134,23 +135,13 @@ export class Session {
       writeSyncStep2(reply, this.doc, bytes);
       this.#accepting = true;
       queueMicrotask(() => this.#save());
-    } else this.#inTurn(() => this.#onUpdate(step, bytes));
+      return;
+    }
+    this.inbox.add(bytes);
+    if (step === messageYjsSyncStep2) this.inbox.add(() => this.#onSynced());
   }
 
-  /** Acknowledgements wait with the updates before them, or a clash in those would go unnoticed. */
-  #inTurn(handle: () => void): void {
-    if (this.#held) this.#held.push(handle);
-    else handle();
-  }
-
-  /** While held, nothing from the server changes the text. */
-  hold(held: boolean): void {
-    const waiting = this.#held ?? [];
-    this.#held = held ? waiting : undefined;
-    if (!held && !this.#closed) for (const handle of waiting) handle();
-  }
-
-  #onUpdate(step: number, bytes: Uint8Array): void {
+  #onUpdate(bytes: Uint8Array): void {
     const { clashes, caret } = applyRemote(
       this.text,
       bytes,
@@ -160,7 +151,9 @@ export class Session {
     );
     if (clashes.length > 0) this.#setClashes([...this.clashes.get(), ...clashes]);
     if (caret !== undefined) this.caret?.set(caret);
-    if (step !== messageYjsSyncStep2) return;
+  }
+
+  #onSynced(): void {
     this.provider.synced = true;
     this.#copy.markWhole();
     this.#report({ loaded: true, link: "online", viewer: !this.#accepting });
@@ -178,7 +171,7 @@ export class Session {
     this.#accepting = false;
     this.#unsaved.abandon();
     // The next connection brings these updates again.
-    this.#held &&= [];
+    this.inbox.clear();
     // A browser does not tell why a handshake was refused, so a failed one is looked into as well.
     const suspect = !this.provider.wsconnected && Date.now() - this.#checkedAt > RECHECK_MS;
     if (code && (suspect || code === CloseCode.noAccess || code === CloseCode.roleChanged))

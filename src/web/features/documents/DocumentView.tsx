@@ -1,5 +1,5 @@
 import { EditorView } from "@codemirror/view";
-import { CloudOff, History, Lock, UsersRound } from "lucide-react";
+import { CloudOff, Highlighter, History, Lock } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import type { Page } from "../../../shared/pages.ts";
 import { Editor } from "../../editor/Editor.tsx";
@@ -54,7 +54,7 @@ function LiveDocument({ page, session, onDiscarded }: Props): ReactNode {
         <SaveIndicator status={status} readOnly={readOnly} />
         <PeopleHere awareness={session.provider.awareness} />
         <IconButton
-          icon={UsersRound}
+          icon={Highlighter}
           label="Show authors"
           aria-pressed={showAuthors}
           onClick={() => setShowAuthors(!showAuthors)}

@@ -45,7 +45,7 @@ export function SaveIndicator({ status, readOnly }: { status: Status; readOnly: 
       className={cx("flex items-center gap-1.5 whitespace-nowrap px-1.5 text-xs", tone)}
     >
       <Icon aria-hidden className="size-3.5" />
-      <span className="min-w-10 max-sm:sr-only">{label}</span>
+      <span className="min-w-10 @max-xl:sr-only">{label}</span>
     </span>
   );
 }
