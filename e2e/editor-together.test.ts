@@ -100,6 +100,8 @@ browserSuite("editing together", (app) => {
     const content =
       "## Section\n\nSome **bold** text and a [link](https://example.com).\n\n- item\n\n".repeat(14_000);
     const { page, pageId, expectText } = await startDocument(app, content);
+    // Each y-websocket client listens for the process's exit.
+    process.setMaxListeners(40);
     for (let index = 0; index < 20; index++) {
       const { provider, text } = await openDocument(app.owner, pageId);
       const head = Y.createRelativePositionFromTypeIndex(text, content.length - 3 - index * 10);

@@ -86,7 +86,11 @@ browserSuite("writing in the editor", (app) => {
       "\n\nOut",
     );
     await expectText("| A | B! |\n| --- | --- |\n| c | d |\n\nOut\n");
-    expect(await page.locator(".md-cell").allInnerTexts()).toEqual([" A ", " B! ", " c ", " d "]);
+    await page.locator(".md-cell").first().click();
+    await page.getByRole("button", { name: "Add column" }).click();
+    await page.locator(".md-cell").nth(4).click();
+    await write(page, "x|y z");
+    await expectText("| A |  | B! |\n| --- | --- | --- |\n| c | x\\|y z | d |\n\nOut\n");
   });
 
   test("rich text is pasted as Markdown, and CRLF as LF", async () => {

@@ -1,5 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
+import { LIMITS } from "../src/shared/limits.ts";
 import { invite, newDocument, newDrive, textOf } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
 import { caretAt, editorOf, expectStatus, openEditor, rewrite, saveStatus } from "./support/editor.ts";
@@ -124,6 +125,34 @@ browserSuite("editing offline", (app) => {
       expect(await editorOf(page).textContent()).toBe("Start");
     }
     await expectText("Start");
+  });
+
+  test("signing out warns of unsaved edits, and leaves no copy", async () => {
+    const { page, typeOffline } = await start("Secret");
+    await typeOffline("end", "!");
+    await page.keyboard.press("ControlOrMeta+k");
+    await page.keyboard.type("Sign out");
+    await page.getByRole("option", { name: "Sign out" }).click();
+    await page
+      .getByRole("dialog", { name: "Discard unsaved edits?" })
+      .getByRole("button", { name: "Sign out" })
+      .click();
+    await page.waitForURL(/sign-in/);
+    expect(await copies(page)).toEqual([]);
+  });
+
+  test("edits that the server finds too long are kept until the text is shortened", async () => {
+    const { page, pageId, link, typeOffline } = await start("Start\n");
+    await typeOffline(0, "Mine ");
+    const full = `Start\n${"A line of ordinary text\n\n".repeat(160_000)}`.slice(0, LIMITS.documentChars - 2);
+    await rewrite(app.owner, pageId, full);
+    link.up = true;
+    await expectStatus(page, "Not saved");
+    await page.getByText("this document would be too long").waitFor();
+    for (const _ of "ne ") await page.keyboard.press("Backspace");
+    await page.getByRole("button", { name: "Try again" }).click();
+    await expectStatus(page, "Saved");
+    expect((await textOf(app.owner, pageId))?.slice(0, 7)).toBe("MiStart");
   });
 
   test("the copy goes when access does", async () => {

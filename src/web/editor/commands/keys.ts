@@ -13,7 +13,7 @@ import { closeFence, lineAboveHeading, toggleBlock } from "./blocks.ts";
 import { caretInText, deleteVisible, leaveLine, stepOutOfMarks } from "./hidden-syntax.ts";
 import { toggleStyle } from "./inline.ts";
 import { leaveList, shiftItems } from "./lists.ts";
-import { enterInTable, guardCellEdge, stepCell, stepRow, toCellEdge } from "./tables.ts";
+import { enterInTable, escapePipes, guardCellEdge, stepCell, stepRow, toCellEdge } from "./tables.ts";
 
 const firstOf =
   (...commands: Command[]): Command =>
@@ -51,6 +51,7 @@ const editable =
 
 export const keys: Extension = [
   caretInText,
+  escapePipes,
   keymap.of([
     // The app has shortcuts of its own, which must not also fire.
     ...Object.entries(formatting).map(([key, run]) => ({ key, run, stopPropagation: true })),

@@ -1,5 +1,5 @@
 import type { EditorState, Line } from "@codemirror/state";
-import type { Command, EditorView } from "@codemirror/view";
+import { type Command, EditorView } from "@codemirror/view";
 import { enclosing } from "../language.ts";
 import type { Span } from "../preview/canvas.ts";
 import { cellsOf, contentOf } from "../table-cells.ts";
@@ -154,3 +154,16 @@ export function toCellEdge(edge: "from" | "to", extend: boolean): Command {
     return true;
   };
 }
+
+/** A pipe typed in a cell is text. After a row's last pipe, it is someone writing the table by hand. */
+export const escapePipes = EditorView.inputHandler.of((view, from, to, text) => {
+  const place = text === "|" ? placeInTable(view.state) : undefined;
+  if (!place || to >= place.line.to || from <= place.line.from || place.line.number === place.first + 1)
+    return false;
+  view.dispatch({
+    changes: { from, to, insert: "\\|" },
+    selection: { anchor: from + 2 },
+    userEvent: "input.type",
+  });
+  return true;
+});

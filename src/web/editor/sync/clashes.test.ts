@@ -93,6 +93,12 @@ describe.each([
       "Old words here and more",
       "Something else entirely",
     ],
+    [
+      "over a sentence that they added to",
+      "We ship on a good day",
+      "Launch is postponed",
+      "We ship on a very good day",
+    ],
     ["in Chinese", "我们星期四开会。", "我们星期四下午开会。", "计划已经取消！"],
     ["among emoji", "Team 😀 ships 🚀 soon", "Team 😀 ships 🎉🚀 soon", "Nobody 👩‍👩‍👧 launches"],
   ])("typing %s keeps both versions", (_, base, mine, theirs) => {

@@ -135,7 +135,7 @@ export function applyRemote(
   const meet = ({ beforeState: known, deleteSet }: Y.Transaction): Piece[][] => {
     Y.applyUpdate(doc, update);
     const listed = IdRanges.ofDeletions(Y.decodeUpdate(update).ds);
-    if (listed.empty) return [];
+    if (listed.empty && mine.deleted.empty) return [];
     return passagesWithMyText(text, { mine, known, listed, removed: IdRanges.ofDeletions(deleteSet) });
   };
   const passages = Y.transact(doc, meet, origin, false);

@@ -44,6 +44,13 @@ export class Copy {
       this.#store = new IndexeddbPersistence(this.#name, this.#doc);
       const whole = await this.#store.get("whole");
       await this.#store.whenSynced;
+      // Another tab has dropped the copy, or the browser has cleared it.
+      for (const event of ["versionchange", "close"]) {
+        this.#store.db?.addEventListener(event, () => {
+          this.kept = false;
+          void this.#store?.destroy();
+        });
+      }
       return Boolean(whole);
     } catch {
       this.kept = false;

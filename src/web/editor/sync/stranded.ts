@@ -46,6 +46,10 @@ export function isStranded(passage: Piece[]): boolean {
 
   return runsOf(passage).some(({ start, pieces }) => {
     if (has(pieces, "iAdded") && has(pieces, "theyAdded") && has(pieces, "bothRemoved")) return true;
+    // The mirror image: they wrote inside the text that I replaced.
+    const fates = pieces.map(({ fate }) => fate);
+    const replaced = pieces.slice(fates.indexOf("iRemoved") + 1, Math.max(0, fates.lastIndexOf("iRemoved")));
+    if (has(pieces, "iAdded") && has(replaced, "theyAdded")) return true;
     return pieces.some(({ fate }, offset) => {
       if (fate !== "iAdded" || pieces[offset - 1]?.fate === "iAdded") return false;
       const index = start + offset;
