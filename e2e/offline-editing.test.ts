@@ -137,7 +137,7 @@ browserSuite("editing offline", (app) => {
       .getByRole("dialog", { name: "Discard unsaved edits?" })
       .getByRole("button", { name: "Sign out" })
       .click();
-    await page.waitForURL(/sign-in/);
+    await page.getByLabel("Password").waitFor();
     expect(await copies(page)).toEqual([]);
   });
 

@@ -19,6 +19,7 @@ import { preview } from "./preview/preview.ts";
 import { sizeLimit } from "./size-limit.ts";
 import type { Session } from "./sync/session.ts";
 import { Toolbar } from "./Toolbar.tsx";
+import { tablePointer } from "./table-pointer.ts";
 import { toolbarAnchor, toolbarMode } from "./toolbar-state.ts";
 import { uploads } from "./uploads.ts";
 import "./editor.css";
@@ -72,6 +73,7 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
         overlays.of([]),
         menus,
         keys,
+        tablePointer,
         pasting,
         uploads(pageId),
         sizeLimit,

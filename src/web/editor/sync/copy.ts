@@ -78,7 +78,7 @@ export class Copy {
 
   #write(key: string, value: string | undefined): void {
     try {
-      if (value) localStorage.setItem(key, value);
+      if (value && this.kept) localStorage.setItem(key, value);
       else localStorage.removeItem(key);
     } catch {
       this.kept = false;
