@@ -13,7 +13,7 @@ function install(folder) {
 }
 
 install(".");
-if (process.argv.includes("--bench")) install("bench");
+if (process.argv.includes("--bench")) install("bench/peers");
 
 const sources = readdirSync("src", { recursive: true }).map((name) => join("src", name));
 const builtAt = changedAt("dist/.built");

@@ -9,17 +9,17 @@ const STATES_PER_OWNER = 8;
 
 /** A room's cursors. They are relayed as they came, gathered into one message for each commit. */
 export class Presence {
-  readonly #states = new Map<number, PresenceEntry & { owner: Owner }>();
+  readonly #states = new Map<number, { entry: PresenceEntry; owner: Owner }>();
   readonly #changed = new Map<number, PresenceEntry>();
 
   /** Stock clients send back every state that they receive; those echoes are dropped here. */
   announce(owner: Owner, entry: PresenceEntry): void {
     const known = this.#states.get(entry.client);
-    if (known && (known.owner.authorId !== owner.authorId || entry.clock <= known.clock)) return;
+    if (known && (known.owner.authorId !== owner.authorId || entry.clock <= known.entry.clock)) return;
     if (!known && (entry.state === "null" || this.#ownedBy(owner).length >= STATES_PER_OWNER)) return;
     // Throws here what would otherwise throw in every other client.
     if (typeof JSON.parse(entry.state) !== "object") throw new Error("An awareness state must be an object.");
-    this.#states.set(entry.client, { ...entry, owner });
+    this.#states.set(entry.client, { entry, owner });
     this.#changed.set(entry.client, entry);
   }
 
@@ -31,11 +31,11 @@ export class Presence {
   }
 
   #ownedBy(owner: Owner): PresenceEntry[] {
-    return [...this.#states.values()].filter((state) => state.owner === owner);
+    return [...this.#states.values()].filter((state) => state.owner === owner).map(({ entry }) => entry);
   }
 
   all(): PresenceEntry[] {
-    return [...this.#states.values()];
+    return [...this.#states.values()].map(({ entry }) => entry);
   }
 
   get hasChanges(): boolean {

@@ -14,7 +14,10 @@ import { frames, type Peer } from "./peer.ts";
 import { Presence } from "./presence.ts";
 import type { DocumentState, Edit } from "./state.ts";
 
-type Queued = Incoming & { peer: Peer };
+interface Queued {
+  peer: Peer;
+  message: Incoming;
+}
 
 /** What a room has applied in memory and may not show to anyone until it is on disk. */
 export interface Staged {
@@ -76,7 +79,7 @@ export class Room {
     } else if (message.type === "edit" && !peer.canEdit) {
       peer.send(frames(readOnlyMessage()));
     } else {
-      this.#queue.push(Object.assign(message, { peer }));
+      this.#queue.push({ peer, message });
       peer.queuedBytes += MESSAGE_OVERHEAD + (message.type === "edit" ? message.update.length : 0);
       if (peer.queuedBytes > QUEUE_BYTES) peer.socket.pause();
     }
@@ -120,14 +123,14 @@ export class Room {
     const edits: Edit[] = [];
     const behind = new Set<Peer>();
     const applyAll = (): void => {
-      for (const queued of handled) {
-        if (queued.type !== "edit") continue;
-        blame.peer = queued.peer;
-        const edit = { authorId: queued.peer.authorId, update: queued.update };
-        const { changed, complete } = state.apply(edit, queued.clients);
+      for (const { peer, message } of handled) {
+        if (message.type !== "edit") continue;
+        blame.peer = peer;
+        const edit = { authorId: peer.authorId, update: message.update };
+        const { changed, complete } = state.apply(edit, message.clients);
         if (state.content.length > LIMITS.documentChars) throw new TooLarge();
         // What even a catch-up leaves hanging, its sender cannot show either.
-        if (!complete && !queued.catchUp) behind.add(queued.peer);
+        if (!complete && !message.catchUp) behind.add(peer);
         if (changed) edits.push(edit);
       }
       blame.peer = undefined;
@@ -147,22 +150,20 @@ export class Room {
   /** Shows everyone what is now on disk, with one write to each socket, and answers what was asked. */
   publish({ change, handled, behind }: Staged): void {
     this.ahead = false;
-    const messages = change ? [updateMessage(change.update)] : [];
-    if (this.presence.hasChanges) messages.push(presenceMessage(this.presence.takeChanges()));
-    if (messages.length > 0) {
-      const framed = frames(...messages);
-      for (const peer of this.peers) peer.send(framed);
-    }
-    for (const queued of handled) {
-      if (queued.type === "edit" && queued.catchUp) queued.peer.awaitingCatchUp = false;
-      if (queued.type === "saved") queued.peer.savedToken = queued.token;
-      if (queued.type === "request") this.receive(queued.peer, queued);
+    for (const { peer, message } of handled) {
+      if (message.type === "edit" && message.catchUp) peer.awaitingCatchUp = false;
+      if (message.type === "saved") peer.savedToken = message.token;
+      if (message.type === "request") this.receive(peer, message);
     }
     for (const peer of behind) if (!peer.awaitingCatchUp) this.#requestCatchUp(peer);
-    for (const { peer } of handled) {
-      if (peer.savedToken === undefined || peer.awaitingCatchUp) continue;
-      peer.send(frames(savedMessage(peer.savedToken)));
-      peer.savedToken = undefined;
+    const messages = change ? [updateMessage(change.update)] : [];
+    if (this.presence.hasChanges) messages.push(presenceMessage(this.presence.takeChanges()));
+    const framed = frames(...messages);
+    for (const peer of this.peers) {
+      if (peer.savedToken !== undefined && !peer.awaitingCatchUp) {
+        peer.send(frames(...messages, savedMessage(peer.savedToken)));
+        peer.savedToken = undefined;
+      } else if (framed.length > 0) peer.send(framed);
     }
   }
 }

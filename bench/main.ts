@@ -1,0 +1,18 @@
+import { availableParallelism, cpus } from "node:os";
+import { type Row, table } from "./results.ts";
+import { benchSync } from "./sync.ts";
+
+const SUITES: Record<string, () => Promise<Row[]>> = { sync: benchSync };
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
+const rows: Row[] = [];
+for (const name of chosen) {
+  const suite = SUITES[name];
+  if (!suite)
+    throw new Error(`There is no benchmark "${name}". Choose from: ${Object.keys(SUITES).join(", ")}.`);
+  console.error(`Running ${name}...`);
+  rows.push(...(await suite()));
+}
+console.log(
+  `Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0]?.model}\n\n${table(rows)}`,
+);
