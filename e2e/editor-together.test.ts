@@ -85,6 +85,21 @@ browserSuite("editing together", (app) => {
     await expectText("- a蚊");
   });
 
+  test("a reader keeps their place while others write above it", async () => {
+    const content = Array.from({ length: 300 }, (_, index) => `Paragraph ${index}.`).join("\n\n");
+    const { page, pageId } = await startDocument(app, content);
+    const other = await openDocument(app.owner, pageId);
+    await page.locator(".cm-scroller").evaluate((scroller) => scroller.scrollTo(0, 3000));
+    const line = page.getByText("Paragraph 60.");
+    await line.scrollIntoViewIfNeeded();
+    const top = async () => (await line.boundingBox())?.y ?? 0;
+    const before = await top();
+    other.text.insert(0, "Above\n\n".repeat(5));
+    other.text.insert(other.read().indexOf("Paragraph 61."), "Arrived. ");
+    await page.getByText("Arrived.").waitFor();
+    await expect.poll(async () => Math.abs((await top()) - before)).toBeLessThan(3);
+  });
+
   test("a CR from another client keeps the offsets in step", async () => {
     const { page, pageId } = await startDocument(app, "end");
     const other = await openDocument(app.owner, pageId);

@@ -30,6 +30,8 @@ interface Props {
   readOnly: boolean;
   /** Drawn over the text, such as authorship. */
   overlay: Extension | undefined;
+  /** Scrolls with the text, above it. */
+  title: ReactNode;
   onView: (view: EditorView | undefined) => void;
 }
 
@@ -46,10 +48,14 @@ function accessFor(readOnly: boolean): Extension {
   ];
 }
 
-/** The live Markdown editor for a loaded session. It grows with its text; its parent scrolls. */
-export function Editor({ session, pageId, readOnly, overlay, onView }: Props): ReactNode {
+/**
+ * The live Markdown editor for a loaded session. It fills its parent, and scrolls by itself: only
+ * then does CodeMirror hold a reader's place while others write above it.
+ */
+export function Editor({ session, pageId, readOnly, overlay, title, onView }: Props): ReactNode {
   const parent = useRef<HTMLDivElement>(null);
   const [toolbar] = useState(() => document.createElement("div"));
+  const [titleSlot] = useState(() => document.createElement("div"));
   const [view, setView] = useState<EditorView>();
   const [toolbarState, setToolbarState] = useState<EditorState>();
 
@@ -90,6 +96,8 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
         EditorView.updateListener.of(({ state }) => setToolbarState(toolbarMode(state) && state)),
       ],
     });
+    titleSlot.className = "md-title w-full pt-8 md:pt-12";
+    created.scrollDOM.prepend(titleSlot);
     session.caret = {
       get: () => created.state.selection.main.head,
       set: (anchor) => created.dispatch({ selection: { anchor } }),
@@ -102,7 +110,7 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
       created.destroy();
       undoManager.destroy();
     };
-  }, [session, pageId, toolbar, onView]);
+  }, [session, pageId, toolbar, titleSlot, onView]);
 
   useLayoutEffect(
     () => view?.dispatch({ effects: access.reconfigure(accessFor(readOnly)) }),
@@ -112,7 +120,8 @@ export function Editor({ session, pageId, readOnly, overlay, onView }: Props): R
 
   return (
     <>
-      <div ref={parent} className="md-editor" />
+      <div ref={parent} className="md-editor min-h-0 flex-1 [--gutter:1.25rem] md:[--gutter:2.5rem]" />
+      {createPortal(title, titleSlot)}
       {view && toolbarState && createPortal(<Toolbar view={view} state={toolbarState} />, toolbar)}
       {view && !readOnly && <ClashCards view={view} session={session} />}
     </>

@@ -63,28 +63,24 @@ function LiveDocument({ page, session, onDiscarded }: Props): ReactNode {
       </PageActions>
       <Notices session={session} title={page.title} view={readOnly ? undefined : view} />
       {showAuthors && <AuthorLegend {...authorship} />}
-      <div className="min-h-0 flex-1 overflow-y-auto overflow-x-hidden">
-        <div className="page-column pt-8 md:pt-12">
-          <PageTitle page={page} onEnter={() => view && focusBody(view)} />
-          {status.loaded ? (
-            <Editor
-              session={session}
-              pageId={page.id}
-              readOnly={readOnly}
-              overlay={authorship.overlay}
-              onView={setView}
-            />
-          ) : status.link === "offline" ? (
-            <EmptyState
-              icon={CloudOff}
-              title="This page is not on this device"
-              description="It will open as soon as the server can be reached."
-            />
-          ) : (
-            <LoadingState label="Loading the document" />
-          )}
-        </div>
-      </div>
+      {status.loaded ? (
+        <Editor
+          session={session}
+          pageId={page.id}
+          readOnly={readOnly}
+          overlay={authorship.overlay}
+          title={<PageTitle page={page} onEnter={() => view && focusBody(view)} />}
+          onView={setView}
+        />
+      ) : status.link === "offline" ? (
+        <EmptyState
+          icon={CloudOff}
+          title="This page is not on this device"
+          description="It will open as soon as the server can be reached."
+        />
+      ) : (
+        <LoadingState label="Loading the document" />
+      )}
       {showHistory && (
         <Suspense>
           <HistoryDialog page={page} session={session} onClose={() => setShowHistory(false)} />

@@ -34,7 +34,7 @@ function describe({ link, unsaved, keptOnDevice, refusal }: Status, readOnly: bo
 }
 
 export function SaveIndicator({ status, readOnly }: { status: Status; readOnly: boolean }): ReactNode {
-  const { icon: Icon, label, detail, tone = "text-muted" } = describe(status, readOnly);
+  const { icon: Icon, label, detail, tone } = describe(status, readOnly);
   return (
     <span
       role="status"
@@ -42,10 +42,10 @@ export function SaveIndicator({ status, readOnly }: { status: Status; readOnly: 
       // Saving and Saved alternate with every word typed; only trouble is announced.
       aria-live={status.link === "online" ? "off" : "polite"}
       title={detail}
-      className={cx("flex items-center gap-1.5 whitespace-nowrap px-1.5 text-xs", tone)}
+      className={cx("flex items-center gap-1.5 whitespace-nowrap px-1.5 text-xs", tone ?? "text-muted")}
     >
       <Icon aria-hidden className="size-3.5" />
-      <span className="min-w-10 @max-xl:sr-only">{label}</span>
+      <span className={cx("min-w-10", tone ? "truncate @max-xl:max-w-16" : "@max-xl:sr-only")}>{label}</span>
     </span>
   );
 }
