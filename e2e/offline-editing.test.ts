@@ -60,6 +60,29 @@ browserSuite("editing offline", (app) => {
     expect(await textOf(app.owner, pageId)).toBe("Start offline");
   });
 
+  test("keystrokes that the browser's database has not written yet survive a reload", async () => {
+    const { page, link, typeOffline, expectText } = await start("Start");
+    // A transaction that never ends stands for a slow disk: every later write queues behind it.
+    await page.evaluate(
+      async (name = "") => {
+        const opening = indexedDB.open(name);
+        await new Promise((resolve) => opening.addEventListener("success", resolve));
+        const store = opening.result.transaction("updates", "readwrite").objectStore("updates");
+        const spin = () => store.count().addEventListener("success", spin);
+        spin();
+      },
+      (await copies(page))[0],
+    );
+    await typeOffline("end", " last words");
+    for (const _ of ["from the tail", "from the database"]) {
+      await page.reload();
+      await expectStatus(page, WAITING);
+      await expect.poll(() => editorOf(page).textContent()).toBe("Start last words");
+    }
+    link.up = true;
+    await expectText("Start last words");
+  });
+
   test("Saved waits for the server's answer", async () => {
     const { page, link, expectText } = await start("Start");
     link.deaf = true;

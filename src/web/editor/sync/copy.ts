@@ -2,6 +2,7 @@ import { IndexeddbPersistence } from "y-indexeddb";
 import type * as Y from "yjs";
 import { dropCopy, notesUnder, unsavedPrefix } from "../local-copies.ts";
 import type { Clash } from "./clashes.ts";
+import { keepTail } from "./tail.ts";
 import { combine, decodeEdits, type Edits, encodeEdits, isEmpty, NO_EDITS } from "./unsaved.ts";
 
 /** One document's copy on this device, with its notes of unsaved edits and open clashes. */
@@ -12,6 +13,7 @@ export class Copy {
   readonly #doc: Y.Doc;
   readonly #note: string;
   readonly #closed = new AbortController();
+  #stopTail: (() => void) | undefined;
   #store: IndexeddbPersistence | undefined;
 
   constructor(name: string, doc: Y.Doc) {
@@ -44,10 +46,14 @@ export class Copy {
       this.#store = new IndexeddbPersistence(this.#name, this.#doc);
       const whole = await this.#store.get("whole");
       await this.#store.whenSynced;
+      const { db } = this.#store;
+      if (!db) return false;
+      this.#stopTail = keepTail(this.#name, this.#doc, db, (key, value) => this.#write(key, value));
       // Another tab has dropped the copy, or the browser has cleared it.
       for (const event of ["versionchange", "close"]) {
-        this.#store.db?.addEventListener(event, () => {
+        db.addEventListener(event, () => {
           this.kept = false;
+          this.#stopTail?.();
           void this.#store?.destroy();
         });
       }
@@ -87,6 +93,7 @@ export class Copy {
 
   async close(): Promise<void> {
     this.#closed.abort();
+    this.#stopTail?.();
     if (this.kept) await this.#store?.destroy();
   }
 
