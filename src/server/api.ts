@@ -13,6 +13,7 @@ import { restrictionOperations } from "./features/pages/restrictions.ts";
 import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
+import { taskOperations } from "./features/tasks/operations.ts";
 
 const all = [
   ...sessionOperations,
@@ -25,6 +26,7 @@ const all = [
   ...trashOperations,
   ...restrictionOperations,
   ...historyOperations,
+  ...taskOperations,
   ...searchOperations,
   ...modelOperations,
   ...fileOperations,

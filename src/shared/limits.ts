@@ -7,6 +7,7 @@ export const LIMITS = {
   modelListSeconds: 15,
   fileBytes: 5 * 1024 ** 3,
   uploadMinutes: 120,
+  tasks: 5000,
   treeDepth: 64,
   listItems: 1000,
   search: { queryChars: 1000, results: 200, patternMs: 3000 },

@@ -3,7 +3,7 @@ import { z } from "zod";
 export const Role = z.enum(["viewer", "editor", "admin"]);
 export type Role = z.infer<typeof Role>;
 
-export const PageType = z.enum(["FOLDER", "DOCUMENT", "AI_CHAT", "FILE"]);
+export const PageType = z.enum(["FOLDER", "DOCUMENT", "AI_CHAT", "TASK_LIST", "FILE"]);
 export type PageType = z.infer<typeof PageType>;
 
 /** What the caller may do, so that no client derives permissions. */

@@ -1,3 +1,4 @@
+import type { Task } from "../../shared/tasks.ts";
 import type { Db } from "../platform/database.ts";
 
 /** One effect of an operation, with what it takes to reverse it. */
@@ -6,6 +7,7 @@ export type Change = { pageId: string } & (
   | { kind: "edited"; before: string; after: string }
   | { kind: "renamed"; from: string; to: string }
   | { kind: "moved"; from: Place & { position: string }; to: Place }
+  | { kind: "task"; before: Task | null; after: Task }
   | { kind: "trashed" | "restored" }
 );
 

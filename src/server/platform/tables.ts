@@ -1,5 +1,6 @@
 import type { ProviderId } from "../../shared/models.ts";
 import type { PageType, Role, Version } from "../../shared/pages.ts";
+import type { TaskStatus } from "../../shared/tasks.ts";
 
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
 export type Flag = 0 | 1;
@@ -77,6 +78,16 @@ export interface Tables {
   };
   /** An unfinished import, whose id is the scope of its pages. It was abandoned if `keepUntil` has passed. */
   imports: { id: string; driveId: string; keepUntil: number };
+
+  tasks: {
+    id: string;
+    pageId: string;
+    title: string;
+    status: TaskStatus;
+    assigneeId: string | null;
+    dueDate: string | null;
+    position: string;
+  };
 
   /** A person's id is their user's; an agent has one for each run. */
   authors: { id: string; kind: "person" | "agent"; name: string; askedBy: string | null };

@@ -54,7 +54,7 @@ export const pageOperations = [
   operation({
     name: "create_page",
     description:
-      "Creates a page at the top of a drive, or under parentId. A DOCUMENT holds Markdown; link to a page as [Title](/p/ID).",
+      "Creates a page at the top of a drive, or under parentId. A DOCUMENT holds Markdown; link to a page as [Title](/p/ID). A TASK_LIST starts empty: fill it with update_task.",
     group: "write",
     effect: "write",
     route: "POST /api/pages",

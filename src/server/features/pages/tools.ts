@@ -5,6 +5,7 @@ import { Refusal } from "../../platform/errors.ts";
 import { normalizeText } from "../../sync/merge.ts";
 import { Id, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
+import { TEXT_SOURCES } from "../search/sources.ts";
 import { describePage } from "./describe.ts";
 import { requirePage } from "./queries.ts";
 import { changeText } from "./text.ts";
@@ -104,8 +105,10 @@ export const pageTools = [
     async handler(context, { pageId, lineStart, lineEnd }) {
       const { id, driveId, title, type, path } = await describePage(context, pageId);
       const page = { id, driveId, title, type, path };
+      const source = TEXT_SOURCES[type];
+      if (!source) return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
       if (type !== "DOCUMENT")
-        return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
+        return { ...page, ...numberLines(await source(context.db, id), lineStart, lineEnd) };
       const { text, version } = await context.documents.read(pageId);
       return { ...page, version, ...numberLines(text, lineStart, lineEnd) };
     },

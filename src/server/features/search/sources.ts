@@ -1,6 +1,7 @@
 import type { PageType } from "../../../shared/pages.ts";
 import type { Db } from "../../platform/database.ts";
 import { loadState } from "../../sync/log.ts";
+import { taskListText } from "../tasks/queries.ts";
 
 /**
  * The text of each type of page, as search and agents' context see it; other types have only a title.
@@ -9,4 +10,5 @@ import { loadState } from "../../sync/log.ts";
  */
 export const TEXT_SOURCES: Partial<Record<PageType, (db: Db, pageId: string) => Promise<string>>> = {
   DOCUMENT: async (db, pageId) => (await loadState(db, pageId)).state.content.toString(),
+  TASK_LIST: taskListText,
 };

@@ -6,6 +6,7 @@ import { files } from "./files.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { search } from "./search.ts";
+import { tasks } from "./tasks.ts";
 
 /** Applied in this order, and recorded by name. A released migration never changes: add another. */
 const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
@@ -15,6 +16,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   search,
   models,
   files,
+  tasks,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

@@ -9,6 +9,7 @@ import { FileView } from "./FileView.tsx";
 import { PageTitle } from "./PageTitle.tsx";
 import { inside } from "./queries.ts";
 
+const TaskListView = lazy(() => import("../tasks/TaskListView.tsx"));
 const DocumentView = lazy(() => import("../documents/DocumentView.tsx"));
 
 export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode {
@@ -27,6 +28,7 @@ export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode 
       </EmptyState>
     );
   if (page.type === "DOCUMENT") return <DocumentView page={page} />;
+  if (page.type === "TASK_LIST") return <TaskListView page={page} />;
   if (page.type === "FILE") return <FileView page={page} />;
   return <Contents place={inside(page)} canAdd={page.can.edit} title={<PageTitle page={page} />} />;
 }

@@ -17,7 +17,7 @@ const ShareDialog = lazy(() => import("../sharing/ShareDialog.tsx"));
 const DriveSettings = lazy(() => import("../drives/DriveSettings.tsx"));
 const NewDriveDialog = lazy(() => import("../drives/NewDriveDialog.tsx"));
 
-const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT"];
+const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT", "TASK_LIST"];
 
 export const canHoldNew = (page: PageSummary): boolean => page.can.edit && page.type !== "FILE";
 

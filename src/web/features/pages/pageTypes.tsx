@@ -1,4 +1,13 @@
-import { File, FileText, Folder, HardDrive, type LucideIcon, Sparkles, UserRound } from "lucide-react";
+import {
+  File,
+  FileText,
+  Folder,
+  HardDrive,
+  ListTodo,
+  type LucideIcon,
+  Sparkles,
+  UserRound,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { Drive, PageType } from "../../../shared/pages.ts";
 
@@ -6,6 +15,7 @@ export const PAGE_TYPES: Record<PageType, { label: string; icon: LucideIcon; unt
   DOCUMENT: { label: "Document", icon: FileText, untitled: "Untitled" },
   FOLDER: { label: "Folder", icon: Folder, untitled: "New folder" },
   AI_CHAT: { label: "AI Chat", icon: Sparkles, untitled: "AI Chat" },
+  TASK_LIST: { label: "Task List", icon: ListTodo, untitled: "Tasks" },
   FILE: { label: "File", icon: File, untitled: "File" },
 };
 

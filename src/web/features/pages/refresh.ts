@@ -54,7 +54,8 @@ export function refresh(driveId = EVERYTHING): void {
  */
 export async function change(show: () => void, send: () => Promise<unknown>): Promise<boolean> {
   const shown = {
-    predicate: ({ queryKey }: Query) => ["drives", "grants", "list", "page"].includes(`${queryKey[0]}`),
+    predicate: ({ queryKey }: Query) =>
+      ["drives", "grants", "list", "page", "tasks"].includes(`${queryKey[0]}`),
   };
   changing++;
   void queryClient.cancelQueries({ predicate: (query) => shown.predicate(query) && !!query.state.data });
