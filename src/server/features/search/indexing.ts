@@ -24,17 +24,27 @@ interface Loaded {
 
 async function replace(store: Store, trx: Db, ids: string[], pages: Loaded[]): Promise<void> {
   const index = withIndex(trx);
-  const old = await index.deleteFrom("searchPages").where("id", "in", ids).returning("num").execute();
+  const old = await index.selectFrom("searchPages").select(["id", "num"]).where("id", "in", ids).execute();
   if (old.length > 0) {
     const nums = old.map((row) => row.num);
     await index.deleteFrom("searchTexts").where("num", "in", nums).execute();
     await store.remove(trx, nums);
   }
+  const gone = old.filter((row) => !pages.some((page) => page.id === row.id)).map((row) => row.num);
+  if (gone.length > 0) await index.deleteFrom("searchPages").where("num", "in", gone).execute();
   if (pages.length === 0) return;
+  // A page keeps its number, so that a search which has chosen it still finds its text afterwards.
   const added = await index
     .insertInto("searchPages")
     .values(
       pages.map(({ id, stamp, title, body }) => ({ id, stamp, key: titleKey(title), chars: body.length })),
+    )
+    .onConflict((conflict) =>
+      conflict.column("id").doUpdateSet((eb) => ({
+        stamp: eb.ref("excluded.stamp"),
+        key: eb.ref("excluded.key"),
+        chars: eb.ref("excluded.chars"),
+      })),
     )
     .returning(["id", "num", "key"])
     .execute();
@@ -47,6 +57,8 @@ async function replace(store: Store, trx: Db, ids: string[], pages: Loaded[]): P
       ? { ...row, text, titleWords: indexWords(title), words: indexWords(withoutTargets(text)) }
       : [];
   });
+  // FTS5 writes a new segment whenever a row's number is lower than the last one's.
+  indexed.sort((a, b) => a.num - b.num);
   await index
     .insertInto("searchTexts")
     .values(indexed.map(({ num, text }) => ({ num, text })))
@@ -103,3 +115,6 @@ export async function findDrift({ db }: Store): Promise<Tables["stale"][]> {
     .where("pages.id", "is", null);
   return (await behind.unionAll(gone).execute()).map((row) => ({ ...row, mark: 1 }));
 }
+
+/** Worth its time after many pages have changed. */
+export const tidy = (store: Store): Promise<void> => store.tidy();

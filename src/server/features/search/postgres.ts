@@ -1,7 +1,7 @@
 import { type RawBuilder, type SqlBool, sql } from "kysely";
 import { inBatches, openDatabase } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
-import { type Candidates, candidates, type Needle, type Store } from "./store.ts";
+import type { Needle, Selection, Store } from "./store.ts";
 import type { Term } from "./words.ts";
 
 /** A tsvector holds under 1 MB, so a page with more different words than this is stored in parts. */
@@ -64,25 +64,23 @@ export async function openPostgresStore(settings: Settings): Promise<Store> {
       for (const table of ["searchTitles", "searchWords"])
         await sql`delete from ${sql.table(table)} where num in (${sql.join(nums)})`.execute(trx);
     },
-    matching(where, terms, reach) {
+    matching(where, terms) {
       const rank = sql`-ts_rank(words, ${tsquery(terms, "|")}, 1)`;
-      const whole = sql`select num, ${rank} as rank from ${sql.table(where)} where words @@ ${tsquery(terms, "&")}`;
+      const whole: Selection = sql`select num, ${rank} as rank from ${sql.table(where)}
+        where words @@ ${tsquery(terms, "&")}`;
+      if (where === "searchTitles") return whole;
       const inSomePart = terms.map((term) => sql`bool_or(words @@ ${tsquery([term], "&")})`);
-      const found =
-        where === "searchTitles"
-          ? whole
-          : sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
-              group by num having ${sql.join(inSomePart, sql` and `)}`;
-      return candidates(db, reach).innerJoin(
-        sql<{ num: number }>`(${found})`.as("found"),
-        "found.num",
-        "searchPages.num",
-      ) as Candidates;
+      return sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
+        group by num having ${sql.join(inSomePart, sql` and `)}`;
     },
     mayHold: (where, needle) =>
-      where === "key"
-        ? like("searchPages.key", needle)
-        : sql`"searchPages".num in (select num from "searchTexts" where ${like("text", needle)})`,
+      sql`select num from ${sql.table(where === "key" ? "searchPages" : "searchTexts")} where ${like(where, needle)}`,
+    async tidy() {
+      // Until autovacuum comes by, the planner would take these tables for empty, and GIN would scan a list.
+      await sql`analyze pages, "searchPages", "searchTitles", "searchWords"`.execute(db);
+      for (const index of ["searchTitleGrams", "searchTextGrams", "searchTitlesByWord", "searchWordsByWord"])
+        await sql`select gin_clean_pending_list(${`"${index}"`})`.execute(db);
+    },
     close: () => db.destroy(),
   };
 }

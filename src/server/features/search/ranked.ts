@@ -16,7 +16,7 @@ function byTitle(store: Store, key: string, terms: Term[], reach: Reach): Promis
   const pattern = key.replace(/[!%_]/g, "!$&");
   const pages =
     terms.length > 0
-      ? store.matching("searchTitles", terms, reach)
+      ? candidates(store.db, reach, store.matching("searchTitles", terms))
       : candidates(store.db, reach).where(sql<boolean>`"searchPages".key like ${`%${pattern}%`} escape '!'`);
   return pages
     .$if(key !== "", (query) =>
@@ -35,8 +35,7 @@ export async function searchText(store: Store, query: string, reach: Reach): Pro
   const titled = await byTitle(store, titleKey(query), terms, reach);
   const others =
     terms.length > 0 && titled.length <= reach.limit
-      ? await store
-          .matching("searchWords", terms, reach)
+      ? await candidates(store.db, reach, store.matching("searchWords", terms))
           .orderBy(sql`found.rank`)
           .limit(reach.limit + 1)
           .execute()

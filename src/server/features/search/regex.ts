@@ -1,18 +1,17 @@
 import { RE2JS } from "re2js";
 import { LIMITS } from "../../../shared/limits.ts";
+import type { SearchHit } from "../../../shared/search.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { needleOf } from "./needles.ts";
 import { excerpt, type Range, snippetText } from "./snippets.ts";
 import {
-  type Candidate,
+  candidates,
   type Found,
-  HIT_COLUMNS,
-  inReach,
   type Needle,
+  numbered,
   type Reach,
   type Store,
   storedTexts,
-  withIndex,
 } from "./store.ts";
 import { timed } from "./timed.ts";
 
@@ -62,70 +61,68 @@ function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | unde
   return { matchers: linear ? [fast, linear] : [fast], needle: needleOf(regex) };
 }
 
-function matchPage(page: Candidate, stored: string, matcher: Matcher): Found["hits"][number] | undefined {
+type Matches = Required<Pick<SearchHit, "snippet" | "lines" | "matchingLines">>;
+
+function matchPage(stored: string, matcher: Matcher): Matches | undefined {
+  const matches: Matches = { snippet: [], lines: [], matchingLines: 0 };
+  let inTitle = false;
   const lines = stored.split("\n");
   if (lines.at(-1) === "") lines.pop();
-  const hit: Required<Found["hits"][number]> = { ...page, snippet: [], lines: [], matchingLines: 0 };
-  for (let line = 1; line < lines.length; line++) {
-    const text = lines[line] ?? "";
+  for (const [line, text] of lines.entries()) {
     const range = matcher(text);
-    if (!range || ++hit.matchingLines > LINES_PER_PAGE) continue;
+    if (line === 0) inTitle = range !== undefined;
+    if (line === 0 || !range || ++matches.matchingLines > LINES_PER_PAGE) continue;
     const snippet = excerpt(text, [range]);
-    if (hit.lines.push({ line, text: snippetText(snippet) }) === 1) hit.snippet = snippet;
+    if (matches.lines.push({ line, text: snippetText(snippet) }) === 1) matches.snippet = snippet;
   }
-  return hit.matchingLines > 0 || matcher(page.title) ? hit : undefined;
+  return inTitle || matches.matchingLines > 0 ? matches : undefined;
 }
 
-function* bySize<T extends { chars: number }>(pages: T[]): Generator<T[]> {
-  let batch: T[] = [];
+/** The pages' numbers, in batches that start small, since a common pattern needs only the first few. */
+function* batches(pages: { num: number; chars: number }[]): Generator<number[]> {
+  let batch: number[] = [];
   let chars = 0;
-  for (const page of pages) {
-    batch.push(page);
+  for (const [index, page] of pages.entries()) {
+    batch.push(page.num);
     chars += page.chars;
-    if (chars < BATCH_CHARS && batch.length < BATCH_PAGES) continue;
+    const full = chars > BATCH_CHARS || batch.length >= Math.min(BATCH_PAGES, 50 + index / 2);
+    if (!full && index < pages.length - 1) continue;
     yield batch;
     batch = [];
     chars = 0;
   }
-  if (batch.length > 0) yield batch;
 }
 
-/** Pages with a line or a title that matches, the most recently indexed first. */
+/** Pages with a line or a title that matches, the newest first. */
 export async function searchRegex(store: Store, pattern: string, reach: Reach): Promise<Found> {
   const deadline = performance.now() + LIMITS.search.patternMs;
   const { matchers, needle } = compile(pattern);
-  const pages = await withIndex(store.db)
-    .selectFrom("searchPages")
-    .innerJoin("pages", "pages.id", "searchPages.id")
-    .select([...HIT_COLUMNS, "searchPages.chars"])
-    .where(inReach(reach))
-    .where((eb) => eb.and(needle ? [store.mayHold("text", needle)] : []))
+  const pages = await candidates(store.db, reach, needle ? store.mayHold("text", needle) : undefined)
+    .clearSelect()
+    .select(["searchPages.num", "searchPages.chars"])
     .orderBy("searchPages.num", "desc")
     .execute();
-  const hits: Found["hits"] = [];
-  for (const batch of bySize(pages)) {
-    const texts = await storedTexts(
-      store.db,
-      batch.map((page) => page.num),
-    );
-    let next = 0;
+  const found = new Map<number, Matches>();
+  for (const nums of batches(pages)) {
+    const texts = await storedTexts(store.db, nums);
     const scan = (matcher: Matcher): true => {
-      for (const page of batch.slice(next)) {
-        if (hits.length > reach.limit) break;
-        const hit = matchPage(page, texts.get(page.num) ?? "", matcher);
-        if (hit && hits.at(-1)?.id !== hit.id) hits.push(hit);
-        next++;
+      for (const num of nums) {
+        const matches = found.size <= reach.limit && matchPage(texts.get(num) ?? "", matcher);
+        if (matches) found.set(num, matches);
       }
       return true;
     };
-    for (;;) {
-      const [matcher] = matchers;
-      if (!matcher) return { hits: hits.slice(0, reach.limit), cut: "time" };
-      const left = deadline - performance.now();
-      if (timed(matchers.length > 1 ? Math.min(left, BACKTRACKING_MS) : left, () => scan(matcher))) break;
+    for (let matcher = matchers[0]; matcher; matcher = matchers[0]) {
+      const left = Math.min(deadline - performance.now(), matchers.length > 1 ? BACKTRACKING_MS : Infinity);
+      if (timed(left, scan.bind(null, matcher))) break;
       matchers.shift();
     }
-    if (hits.length > reach.limit) return { hits: hits.slice(0, reach.limit), cut: "limit" };
+    if (found.size > reach.limit || matchers.length === 0) break;
   }
-  return { hits };
+  const cut = found.size > reach.limit ? "limit" : matchers.length === 0 ? "time" : undefined;
+  if (found.size === 0) return { hits: [], cut };
+  const rows = await candidates(store.db, reach, numbered([...found.keys()].slice(0, reach.limit)))
+    .orderBy("searchPages.num", "desc")
+    .execute();
+  return { hits: rows.map((row) => ({ ...row, snippet: [], ...found.get(row.num) })), cut };
 }

@@ -9,6 +9,7 @@ import { Thread } from "./thread.ts";
 
 /** Between passes the index rests ten times as long as the last one took, within these bounds. */
 const REST_MS = { min: 1000, max: 15_000 };
+const TIDY_PAGES = 2000;
 
 /** Takes indexed rows out of `stale`, unless they were marked again meanwhile, and dates their pages. */
 function acknowledge(db: Db, done: Tables["stale"][]): Promise<void> {
@@ -45,6 +46,7 @@ export class SearchIndex {
   readonly #log: Logger;
   #checked = false;
   #closed = false;
+  #sinceTidied = 0;
   #restMs = REST_MS.min;
   #timer: NodeJS.Timeout | undefined;
   #running: Promise<void> = Promise.resolve();
@@ -102,7 +104,12 @@ export class SearchIndex {
       const { done, failures, last }: Batch = await this.#indexing.run("indexBatch", afterId);
       for (const failure of failures) this.#log.error(failure, "A page's text could not be indexed");
       if (done.length > 0) await acknowledge(this.#db, done);
+      this.#sinceTidied += done.length;
       afterId = last ? undefined : done.at(-1)?.id;
+    }
+    if (this.#sinceTidied > TIDY_PAGES) {
+      this.#sinceTidied = 0;
+      await this.#indexing.run("tidy");
     }
     this.#restMs = Math.min(REST_MS.max, Math.max(REST_MS.min, 10 * (performance.now() - start)));
   }

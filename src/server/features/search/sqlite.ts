@@ -3,7 +3,7 @@ import { Kysely, sql } from "kysely";
 import { type Db, sqlitePath } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
 import { openSqlite, sqliteDialect } from "../../platform/sqlite.ts";
-import { type Candidates, HIT_COLUMNS, inReach, type Needle, type Store, withIndex } from "./store.ts";
+import type { Needle, Store } from "./store.ts";
 
 const CONTENTLESS = "content='', contentless_delete=1";
 const SCHEMA = `
@@ -63,23 +63,18 @@ export function openSqliteStore(settings: Settings): Store {
       for (const table of FTS_TABLES)
         await sql`delete from ${sql.table(table)} where rowid in (${sql.join(nums)})`.execute(trx);
     },
-    matching(where, terms, reach) {
+    matching(where, terms) {
       const query = terms.map(({ word, prefix }) => quote(word) + (prefix ? "*" : "")).join(" AND ");
-      // A cross join fixes the order: matches lead, and pages are looked up only until the limit is full.
-      return withIndex(db)
-        .selectFrom(
-          sql<{ num: number }>`(select rowid as num, rank from ${sql.table(where)}(${query}))`.as("found"),
-        )
-        .crossJoin("searchPages")
-        .crossJoin("pages")
-        .whereRef("searchPages.num", "=", "found.num")
-        .whereRef("pages.id", "=", "searchPages.id")
-        .where(inReach(reach))
-        .select(HIT_COLUMNS) as Candidates;
+      return sql`select rowid as num, rank from ${sql.table(where)}(${query})`;
     },
     mayHold(where, needle) {
       const table = sql.table(where === "key" ? "searchTitleGrams" : "searchTextGrams");
-      return sql`"searchPages".num in (select rowid from ${table}(${trigramQuery(needle)}))`;
+      return sql`select rowid as num from ${table}(${trigramQuery(needle)})`;
+    },
+    async tidy() {
+      for (const table of FTS_TABLES)
+        index.exec(`insert into ${table} (${table}, rank) values ('merge', 500)`);
+      index.pragma("wal_checkpoint(passive)");
     },
     async close() {
       both.close();

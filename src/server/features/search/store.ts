@@ -3,8 +3,10 @@ import {
   expressionBuilder,
   type Generated,
   type Kysely,
+  type RawBuilder,
   type SelectQueryBuilder,
   type SqlBool,
+  sql,
 } from "kysely";
 import type { PageType } from "../../../shared/pages.ts";
 import type { SearchHit } from "../../../shared/search.ts";
@@ -28,6 +30,8 @@ export type IndexDb = Kysely<Tables & IndexTables>;
 /** Text that a match must hold: this string, all of these, or one of these. */
 export type Needle = string | { all: Needle[] } | { any: Needle[] };
 
+export type Selection = RawBuilder<{ num: number }>;
+
 export interface Indexed {
   num: number;
   key: string;
@@ -46,10 +50,12 @@ export interface Store {
   /** Keep the word and trigram indexes in step with `searchPages`. */
   add(trx: Db, pages: Indexed[]): Promise<void>;
   remove(trx: Db, nums: number[]): Promise<void>;
-  /** The pages in reach that hold all the terms. Ordering by `found.rank` puts the best first. */
-  matching(where: "searchTitles" | "searchWords", terms: Term[], reach: Omit<Reach, "limit">): Candidates;
-  /** True for every row of `searchPages` whose key or text holds the needle, and perhaps for others. */
-  mayHold(where: "key" | "text", needle: Needle): Expression<SqlBool>;
+  /** Selects the `num` and `rank` of the pages that hold all the terms. A lower rank is better. */
+  matching(where: "searchTitles" | "searchWords", terms: Term[]): Selection;
+  /** Selects the `num` of every page whose key or text holds the needle, and perhaps of others. */
+  mayHold(where: "key" | "text", needle: Needle): Selection;
+  /** Readies the index for queries after a bulk of changes. */
+  tidy(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -80,7 +86,7 @@ export function inReach({ actor, driveId, type }: Omit<Reach, "limit">): Express
   ]);
 }
 
-export const HIT_COLUMNS = [
+const HIT_COLUMNS = [
   "searchPages.num",
   "pages.id",
   "pages.driveId",
@@ -96,7 +102,7 @@ export type Candidate = { num: number } & Pick<
   "id" | "driveId" | "parentId" | "scopeId" | "title" | "type" | "updatedAt"
 >;
 
-export type Candidates = SelectQueryBuilder<Tables & IndexTables, "pages" | "searchPages", Candidate>;
+type Candidates = SelectQueryBuilder<Tables & IndexTables, "pages" | "searchPages", Candidate>;
 
 export interface Found {
   hits: (Candidate & Pick<SearchHit, "snippet" | "lines" | "matchingLines">)[];
@@ -104,13 +110,22 @@ export interface Found {
   cut?: "limit" | "time" | undefined;
 }
 
-/** The indexed pages in reach. */
-export const candidates = (db: Db, reach: Omit<Reach, "limit">): Candidates =>
-  withIndex(db)
-    .selectFrom("searchPages")
-    .innerJoin("pages", "pages.id", "searchPages.id")
-    .select(HIT_COLUMNS)
-    .where(inReach(reach));
+/** The indexed pages in reach; with a selection, only those in it, which the query can name as `found`. */
+export function candidates(db: Db, reach: Omit<Reach, "limit">, selection?: Selection): Candidates {
+  const index = withIndex(db);
+  // SQLite keeps the order of a cross join. Left to itself, it may go through the selection for every page.
+  const pages = selection
+    ? (index
+        .selectFrom(sql<{ num: number }>`(${selection})`.as("found"))
+        .crossJoin("searchPages")
+        .crossJoin("pages")
+        .whereRef("searchPages.num", "=", "found.num") as unknown as Candidates)
+    : index.selectFrom(["searchPages", "pages"]).$castTo<Candidate>();
+  return pages.whereRef("pages.id", "=", "searchPages.id").where(inReach(reach)).select(HIT_COLUMNS);
+}
+
+export const numbered = (nums: number[]): Selection =>
+  sql`select num from "searchPages" where num in (${sql.join(nums)})`;
 
 /** A page's text without the title that is stored before it. */
 export const bodyOf = (stored: string): string => stored.slice(stored.indexOf("\n") + 1);

@@ -7,6 +7,7 @@ import type { Reply, Request } from "./thread.ts";
 const JOBS = {
   indexBatch: async () => (await import("./indexing.ts")).indexBatch,
   findDrift: async () => (await import("./indexing.ts")).findDrift,
+  tidy: async () => (await import("./indexing.ts")).tidy,
   text: async () => (await import("./ranked.ts")).searchText,
   regex: async () => (await import("./regex.ts")).searchRegex,
   glob: async () => (await import("./glob.ts")).searchGlob,
