@@ -199,6 +199,27 @@ browserSuite("the page tree", (app) => {
     await expectAccessible(page);
   });
 
+  test("an image is previewed, and any other file is offered for download", async () => {
+    const { editor, driveId } = await team();
+    const upload = (path: string, body: string) =>
+      editor.api("PUT /api/drives/{driveId}/files/{path}", { driveId, path }, { body });
+    const image = await upload(
+      "square.svg",
+      '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>',
+    );
+    await upload("figures.csv", "1,2");
+    const page = await app.open(editor, `/p/${image.id}`);
+    const preview = page.getByRole("img", { name: "square.svg" });
+    await expect.poll(() => preview.evaluate((element: HTMLImageElement) => element.naturalWidth)).toBe(40);
+    await row(page, "figures.csv").press("Enter");
+    await heading(page, "No preview for this file").waitFor();
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("link", { name: "Download" }).click(),
+    ]);
+    expect(download.suggestedFilename()).toBe("figures.csv");
+  });
+
   test("hidden tabs let go of their streams, and catch up when shown", async () => {
     const { editor, driveId } = await team("Notes");
     const first = await app.open(editor, "/");
