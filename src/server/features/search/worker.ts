@@ -11,6 +11,7 @@ const JOBS = {
   text: async () => (await import("./ranked.ts")).searchText,
   regex: async () => (await import("./regex.ts")).searchRegex,
   glob: async () => (await import("./glob.ts")).searchGlob,
+  context: async () => (await import("../context/assemble.ts")).assemble,
 };
 
 export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>> };

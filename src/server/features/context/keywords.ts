@@ -1,0 +1,36 @@
+import { queryTerms, type Term } from "../search/words.ts";
+
+const KEYWORDS = 12;
+/** A long message is mostly pasted material, with the request at one end. */
+const END_CHARS = 500;
+
+/** English only. In other languages such words are discounted by how many pages hold them. */
+const FILLER = new Set(
+  `about all also am an and any are as at be been but by can could did do does for from get give had has have
+  hello help here hey hi how if in into is it its just know let like me more my need no not of ok on or our out
+  please say says see should show so some tell than thank thanks that the their them then there these they this
+  those to up us use want was we were what when where which who why will with would yes you your`.split(
+    /\s+/,
+  ),
+);
+
+/** "buttons" and "priced" should find "button" and "pricing". */
+function loosen(word: string): Term {
+  const stem = /^([a-z]{4,}?)(?:ing|ies|es|ed|s|e|y)?$/.exec(word)?.[1];
+  return { word: stem ?? word, prefix: stem !== undefined };
+}
+
+/** The words of a question that are worth searching for. */
+export function keywords(question: string): Term[] {
+  const ends =
+    question.length > 2 * END_CHARS
+      ? `${question.slice(0, END_CHARS)} ${question.slice(-END_CHARS)}`
+      : question;
+  const terms = queryTerms(ends)
+    .map(({ word }) => word)
+    .filter((word) => !FILLER.has(word) && !/^[a-z]$/.test(word))
+    .map(loosen);
+  return [...new Map(terms.map((term) => [term.word, term])).values()]
+    .sort((a, b) => b.word.length - a.word.length)
+    .slice(0, KEYWORDS);
+}
