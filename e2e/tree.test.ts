@@ -1,3 +1,4 @@
+import type { Route } from "playwright-core";
 import { expect, test } from "vitest";
 import { invite, newDocument, newDrive } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
@@ -117,15 +118,14 @@ browserSuite("the page tree", (app) => {
     const { editor } = await team("Notes");
     const page = await app.open(editor, "/");
     await row(page, "Notes").press("F2");
-    const sent = new Promise<() => Promise<void>>((resolve) => {
-      void page.route("**/api/**", (route) =>
-        route.request().method() === "PATCH" ? resolve(() => route.abort()) : route.abort(),
-      );
-    });
+    const held: Route[] = [];
+    await page.route("**/api/**", (route) =>
+      route.request().method() === "PATCH" ? held.push(route) : route.abort(),
+    );
     await page.keyboard.type("Renamed\n");
-    const fail = await sent;
+    await expect.poll(() => held.length).toBe(1);
     await expect.poll(() => outline(page, "Team")).toEqual(["Renamed"]);
-    await fail();
+    await held[0]?.abort();
     await page.getByText("The server cannot be reached").waitFor();
     expect(await outline(page, "Team")).toEqual(["Notes"]);
   });
