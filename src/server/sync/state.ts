@@ -19,7 +19,8 @@ export const textHash = (text: string): string =>
 
 /** A document after its first `seq` log entries: the Y.Doc, and who inserted each part of it. */
 export class DocumentState {
-  readonly doc = new Y.Doc();
+  /** Only subdocuments use a guid, and making a random one is most of the cost of loading a short page. */
+  readonly doc = new Y.Doc({ guid: CONTENT });
   readonly content = this.doc.getText(CONTENT);
   seq = 0;
   /** By Yjs client, in clock order. A client id proves nothing, so one may have several authors. */
