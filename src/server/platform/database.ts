@@ -1,5 +1,12 @@
 import { join } from "node:path";
-import { type Dialect, Kysely, PostgresAdapter, PostgresDialect, sql } from "kysely";
+import {
+  type Dialect,
+  Kysely,
+  PostgresAdapter,
+  PostgresDialect,
+  type PostgresDialectConfig,
+  sql,
+} from "kysely";
 import { makeDataFolder } from "./data-folder.ts";
 import type { Settings } from "./settings.ts";
 import { openSqlite, sqliteDialect } from "./sqlite.ts";
@@ -13,14 +20,17 @@ export type Db = Kysely<Tables>;
 
 export const sqlitePath = (settings: Settings): string => join(settings.dataDir, "coterie.db");
 
-async function postgresDialect(connectionString: string): Promise<Dialect> {
+export async function postgresDialect(
+  connectionString: string,
+  { max, ...hooks }: { max?: number } & Pick<PostgresDialectConfig, "onCreateConnection"> = {},
+): Promise<Dialect> {
   const { default: pg } = await import("pg");
   // Counts and times in milliseconds are 64-bit columns that always fit a number.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString });
+  const pool = new pg.Pool({ connectionString, max });
   // A broken connection fails its own query and is replaced; unheard, the event would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  return new PostgresDialect({ pool });
+  return new PostgresDialect({ pool, ...hooks });
 }
 
 export async function openDatabase(settings: Settings): Promise<Db> {

@@ -10,7 +10,7 @@ import { keywords } from "./keywords.ts";
 import { currentTexts, type Indexed, indexState, UNINDEXED_PAGES } from "./texts.ts";
 
 /** A word on more pages than this tells little, so the rest of them are not fetched. */
-const PAGES_PER_WORD = 3000;
+const PAGES_PER_WORD = 1000;
 const SHORTLIST = 12;
 /** A longer page that is being typed in is matched as it was last indexed. */
 const UNINDEXED_CHARS = 200_000;

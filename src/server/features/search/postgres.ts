@@ -1,9 +1,12 @@
-import { type RawBuilder, type SqlBool, sql } from "kysely";
-import { inBatches, openDatabase } from "../../platform/database.ts";
-import type { Settings } from "../../platform/settings.ts";
+import { CompiledQuery, Kysely, type RawBuilder, type SqlBool, sql } from "kysely";
+import { type Db, inBatches, postgresDialect } from "../../platform/database.ts";
 import type { Needle, Selection, Store } from "./store.ts";
 import type { Term } from "./words.ts";
 
+/** For each thread. Indexing reads on one connection while it writes on another. */
+const CONNECTIONS = 4;
+/** By default the planner would rather scan every page than look up a hundred, and compiles short queries. */
+const PLANNER = "set random_page_cost = 1.1; set jit = off; set max_parallel_workers_per_gather = 0";
 /** A tsvector holds under 1 MB, so a page with more different words than this is stored in parts. */
 const PART_BYTES = 900_000;
 /** Positions only tell `ts_rank` how often a word occurs, and past this many it hardly cares. */
@@ -43,8 +46,13 @@ function like(column: string, needle: Needle): RawBuilder<SqlBool> {
   )})`;
 }
 
-export async function openPostgresStore(settings: Settings): Promise<Store> {
-  const db = await openDatabase(settings);
+export async function openPostgresStore(url: string): Promise<Store> {
+  const dialect = await postgresDialect(url, {
+    max: CONNECTIONS,
+    onCreateConnection: async (connection) =>
+      void (await connection.executeQuery(CompiledQuery.raw(PLANNER))),
+  });
+  const db: Db = new Kysely({ dialect });
   return {
     db,
     writer: db,
@@ -66,8 +74,9 @@ export async function openPostgresStore(settings: Settings): Promise<Store> {
     },
     matching(where, terms) {
       const rank = sql`-ts_rank(words, ${tsquery(terms, "|")}, 1)`;
+      // The subquery hides a common word from the planner, which would unpack every page's vector to find it.
       const whole: Selection = sql`select num, ${rank} as rank from ${sql.table(where)}
-        where words @@ ${tsquery(terms, "&")}`;
+        where words @@ (select ${tsquery(terms, "&")})`;
       if (where === "searchTitles") return whole;
       const inSomePart = terms.map((term) => sql`bool_or(words @@ ${tsquery([term], "&")})`);
       return sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0

@@ -61,7 +61,7 @@ export interface Store {
 
 export async function openStore(settings: Settings): Promise<Store> {
   return settings.databaseUrl
-    ? (await import("./postgres.ts")).openPostgresStore(settings)
+    ? (await import("./postgres.ts")).openPostgresStore(settings.databaseUrl)
     : (await import("./sqlite.ts")).openSqliteStore(settings);
 }
 
