@@ -60,7 +60,7 @@ async function nearest(
   const { shown, room, add } = filler(budget, pages.length);
   for (const batch of inBatches(pages, 8)) {
     if (batch.every((page) => room(page) < PASSAGE_BYTES)) break;
-    const texts = await currentTexts(db, batch, states);
+    const texts = await currentTexts(db, batch, states, Math.ceil(budget));
     for (const [index, page] of batch.entries()) {
       const text = texts[index] ?? "";
       if (text.trim() && room(page) >= PASSAGE_BYTES) add({ page, passage: passage(text, 0, room(page)) });

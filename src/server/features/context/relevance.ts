@@ -7,6 +7,7 @@ import { TEXT_SOURCES } from "../search/sources.ts";
 import { type Candidate, candidates, inReach, numbered, type Store, withIndex } from "../search/store.ts";
 import { fold, type Term } from "../search/words.ts";
 import { keywords } from "./keywords.ts";
+import { countLines } from "./material.ts";
 import { currentTexts, type Indexed, indexState, UNINDEXED_PAGES } from "./texts.ts";
 
 /** A word on more pages than this tells little, so the rest of them are not fetched. */
@@ -19,6 +20,8 @@ const TITLE_BOOST = 1.5;
 const NEAR_BOOST = 1.5;
 /** A page must score at least this part of what the best one does. */
 const CUT_OFF = 0.5;
+const AROUND_CHARS = 300;
+const PLACES_TRIED = 50;
 
 interface Keyword {
   pattern: RegExp;
@@ -92,24 +95,30 @@ function unindexed(db: Db, asking: Asking): Promise<Omit<Candidate, "num" | "dri
     .execute();
 }
 
-/** The weight of the words that a text holds, and the offset of the line that holds the most. */
+const held = (folded: string, words: Keyword[]): Keyword[] =>
+  words.filter(({ pattern }) => pattern.test(folded));
+const weightOf = (words: Keyword[]): number => words.reduce((sum, { weight }) => sum + weight, 0);
+
+/** The weight of the words that a text holds, and the place of the rarest one that has most others around it. */
 function weigh(text: string, words: Keyword[]): { score: number; at: number } {
   const folded = fold(text);
-  const held = words.filter(({ pattern }) => pattern.test(folded));
-  const score = held.reduce((sum, { weight }) => sum + weight, 0);
-  let best = { score: 0, at: 0 };
-  // Folding keeps line breaks but not lengths, so each text has its own offset.
-  for (let at = 0, foldedAt = 0; best.score < score; ) {
-    const end = folded.indexOf("\n", foldedAt);
-    const line = folded.slice(foldedAt, end < 0 ? undefined : end);
-    const here = held.filter(({ pattern }) => pattern.test(line)).sort((a, b) => b.weight - a.weight);
-    const sum = here.reduce((total, { weight }) => total + weight, 0);
-    if (here[0] && sum > best.score) best = { score: sum, at: at + line.search(here[0].pattern) };
-    if (end < 0) break;
-    foldedAt = end + 1;
-    at = text.indexOf("\n", at) + 1;
+  const found = held(folded, words).sort((a, b) => b.weight - a.weight);
+  if (!found[0]) return { score: 0, at: 0 };
+  let best = { weight: 0, index: 0 };
+  let tried = 0;
+  for (const { index } of folded.matchAll(new RegExp(found[0].pattern, "g"))) {
+    const weight = weightOf(
+      held(folded.slice(Math.max(0, index - AROUND_CHARS), index + AROUND_CHARS), found),
+    );
+    if (weight > best.weight) best = { weight, index };
+    if (++tried === PLACES_TRIED) break;
   }
-  return { score, at: best.at };
+  // Folding keeps line breaks but not lengths, so the place is carried over by line and column.
+  let lineStart = 0;
+  for (let line = countLines(folded, best.index); line > 1; line--)
+    lineStart = text.indexOf("\n", lineStart) + 1;
+  const column = best.index - folded.lastIndexOf("\n", best.index) - 1;
+  return { score: weightOf(found), at: Math.min(lineStart + column, text.length - 1) };
 }
 
 /** The drive's pages that share the most, and the rarest, words with the question; best first. */
@@ -133,7 +142,7 @@ export async function relevantPages(store: Store, asking: Asking): Promise<Relev
     const text = texts[index] ?? "";
     const { score, at } = weigh(text, words);
     const near = asking.listed.has(page.id) || page.ancestors.some(({ id }) => id === asking.folderId);
-    const inTitle = weigh(page.title, words).score;
+    const inTitle = weightOf(held(fold(page.title), words));
     const total = (Math.max(score, inTitle) + (TITLE_BOOST - 1) * inTitle) * (near ? NEAR_BOOST : 1);
     return { ...page, text, at, score: text.trim() ? total : 0 };
   });

@@ -31,6 +31,7 @@ export async function currentTexts(
   db: Db,
   pages: TextPage[],
   states: Map<string, Indexed>,
+  chars?: number,
 ): Promise<string[]> {
   const nums = pages.map(({ id }) =>
     states.get(id)?.stale ? undefined : (states.get(id)?.num ?? undefined),
@@ -38,6 +39,7 @@ export async function currentTexts(
   const stored = await storedTexts(
     db,
     nums.filter((num) => num !== undefined),
+    chars,
   );
   return Promise.all(
     pages.map(async ({ id, type }, index) => {

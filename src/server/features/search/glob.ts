@@ -38,7 +38,7 @@ export async function searchGlob(store: Store, pattern: string, reach: Reach): P
   const glob = titleKey(pattern).replace(/(?<=.)\/$/, "");
   const regex = compile(glob === "/" ? "/*" : glob);
   const needle = titleNeedle(glob);
-  const pages = await candidates(store.db, reach, needle ? store.mayHold("key", needle) : undefined)
+  const pages = await candidates(store.db, reach, needle ? store.mayHold("key", needle, false) : undefined)
     .orderBy("searchPages.num", "desc")
     .execute();
   const found: (Found["hits"][number] & { path: string })[] = [];

@@ -62,6 +62,16 @@ test("words at both ends of a page with more than a megabyte of different ones a
   expect(await found("word119999 clos", "regex")).toEqual([id]);
 });
 
+test("a long document takes in a write at once, and typing a little later", async () => {
+  const content = "Plain filler line.\n".repeat(8000);
+  const { pageId, version } = await newDocument(owner, driveId, content);
+  expect(await found("filler")).toEqual([pageId]);
+  await owner.api("PATCH /api/pages/{pageId}", { pageId, content: `${content}ibis`, baseVersion: version });
+  expect(await found("ibis")).toEqual([pageId]);
+  (await openDocument(owner, pageId)).text.insert(0, "egret ");
+  await expect.poll(() => found("egret")).toEqual([pageId]);
+});
+
 test("a lost index is built again, across many batches, and no page's date changes", async () => {
   for (let page = 0; page < 260; page++) await newDocument(owner, driveId, `heron${page % 2}`);
   const herons = async () =>

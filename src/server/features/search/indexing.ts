@@ -6,13 +6,19 @@ import { indexWords, titleKey, withoutTargets } from "./words.ts";
 
 const BATCH_PAGES = 250;
 const BATCH_CHARS = 2_000_000;
+const LONG_CHARS = 100_000;
+/** About 25 times as long as indexing takes. */
+const DEFER_MS_PER_CHAR = 0.01;
 
 export interface Batch {
   /** The rows of `stale`, as they were read, that the index now reflects. */
   done: Tables["stale"][];
   /** Pages whose text could not be read. They are found by title, and tried again at the next start. */
   failures: { id: string; message: string }[];
-  last: boolean;
+  /** Whether a page was left for later. */
+  deferred: boolean;
+  /** Where the next batch starts; undefined after the last. */
+  afterId: string | undefined;
 }
 
 interface Loaded {
@@ -66,13 +72,29 @@ async function replace(store: Store, trx: Db, ids: string[], pages: Loaded[]): P
   await store.add(trx, indexed);
 }
 
+/** A long document that is being typed in waits its turn: otherwise every search would wait for it. */
+async function canWait(db: Db, id: string, indexed: { stamp: number; chars: number }): Promise<boolean> {
+  if (indexed.chars < LONG_CHARS || Date.now() - indexed.stamp > indexed.chars * DEFER_MS_PER_CHAR)
+    return false;
+  const newest = await db
+    .selectFrom("documentLog")
+    .select("kind")
+    .where("documentId", "=", id)
+    .orderBy("seq", "desc")
+    .limit(1)
+    .executeTakeFirst();
+  return newest?.kind === "typing";
+}
+
 /** Indexes the next stale pages in order of id. The lock keeps another node's older text from landing last. */
 export function indexBatch(store: Store, afterId: string): Promise<Batch> {
   return exclusively(store.writer, "search", async (trx) => {
-    const stale = await store.db
+    const stale = await withIndex(store.db)
       .selectFrom("stale")
       .leftJoin("pages", "pages.id", "stale.id")
+      .leftJoin("searchPages", "searchPages.id", "stale.id")
       .select(["stale.id", "stale.mark", "stale.at", "pages.title", "pages.type"])
+      .select(["searchPages.key", "searchPages.stamp", "searchPages.chars"])
       .where("stale.id", ">", afterId)
       .orderBy("stale.id")
       .limit(BATCH_PAGES)
@@ -80,15 +102,25 @@ export function indexBatch(store: Store, afterId: string): Promise<Batch> {
     const done: Batch["done"] = [];
     const failures: Batch["failures"] = [];
     const pages: Loaded[] = [];
-    let chars = 0;
-    for (const { id, mark, at, title, type } of stale) {
-      if (chars > BATCH_CHARS) break;
+    let size = 0;
+    let seen = 0;
+    for (const { id, mark, at, title, type, key, stamp, chars } of stale) {
+      if (size > BATCH_CHARS) break;
+      seen++;
+      if (
+        stamp &&
+        chars &&
+        title &&
+        key === titleKey(title) &&
+        (await canWait(store.db, id, { stamp, chars }))
+      )
+        continue;
       done.push({ id, mark, at });
       if (title === null || type === null) continue;
       try {
         const body = (await TEXT_SOURCES[type]?.(store.db, id)) ?? "";
         pages.push({ id, stamp: at, title, body });
-        chars += body.length;
+        size += body.length;
       } catch (error) {
         pages.push({ id, stamp: 0, title, body: "" });
         failures.push({ id, message: String(error) });
@@ -96,7 +128,8 @@ export function indexBatch(store: Store, afterId: string): Promise<Batch> {
     }
     const ids = done.map((row) => row.id);
     if (ids.length > 0) await replace(store, trx, ids, pages);
-    return { done, failures, last: done.length === stale.length && stale.length < BATCH_PAGES };
+    const more = seen < stale.length || seen === BATCH_PAGES;
+    return { done, failures, deferred: done.length < seen, afterId: more ? stale[seen - 1]?.id : undefined };
   });
 }
 

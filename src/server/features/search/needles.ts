@@ -4,6 +4,8 @@ import type { Needle } from "./store.ts";
 /** More than this narrows nothing further, and only makes the index's query long. */
 const NEEDLE_CHARS = 32;
 const NEEDLES = 6;
+/** PostgreSQL reads a page once for each, outside the time limit; past this many, a scan is safer. */
+const LITERALS = 12;
 
 /** A literal as a needle, if it is long enough to have a trigram. */
 export function literalNeedle(text: string): Needle | undefined {
@@ -22,7 +24,8 @@ function literalOf(node: AST.Element, ignoreCase: boolean): string | undefined {
 function ofElement(node: AST.Element, ignoreCase: boolean): Needle | undefined {
   if (node.type === "Quantifier") return node.min > 0 ? ofElement(node.element, ignoreCase) : undefined;
   if (node.type === "CapturingGroup") return ofAlternatives(node.alternatives, ignoreCase);
-  if (node.type === "Group") return ofAlternatives(node.alternatives, ignoreCase || node.modifiers !== null);
+  // A group such as (?i:…) has its own rule about case.
+  if (node.type === "Group" && !node.modifiers) return ofAlternatives(node.alternatives, ignoreCase);
   return undefined;
 }
 
@@ -44,12 +47,11 @@ function ofAlternatives(alternatives: AST.Alternative[], ignoreCase: boolean): N
   return any.length > 1 ? { any } : any[0];
 }
 
-const depth = (needle: Needle): number =>
-  typeof needle === "string" ? 0 : 1 + Math.max(...("all" in needle ? needle.all : needle.any).map(depth));
+const literals = (needle: Needle): string[] =>
+  typeof needle === "string" ? [needle] : ("all" in needle ? needle.all : needle.any).flatMap(literals);
 
 /** Text that every match of the regex holds; undefined if none can be named. */
 export function needleOf(regex: RegExp): Needle | undefined {
   const needle = ofAlternatives(parseRegExpLiteral(regex).pattern.alternatives, regex.ignoreCase);
-  // FTS5's parser has a small stack.
-  return needle && depth(needle) <= 10 ? needle : undefined;
+  return needle && literals(needle).length <= LITERALS ? needle : undefined;
 }

@@ -91,6 +91,28 @@ test("a pattern that backtracks is answered, or stopped and said to be", async (
   expect((await regex(driveId, "aaaa$")).items).toHaveLength(1);
 });
 
+test("the longest queries, on the longest line, get an answer", async () => {
+  const driveId = await newDrive(owner);
+  await newDocument(owner, driveId, "ab".repeat(1_900_000));
+  const distinct = (first: number, count: number) =>
+    Array.from({ length: count }, (_, at) => String.fromCodePoint(first + at));
+  const queries = [
+    ["text", distinct(0x4e00, 1000).join("")],
+    [
+      "regex",
+      distinct(0x4e00, 250)
+        .map((char) => char.repeat(3))
+        .join("|"),
+    ],
+    ["regex", `${"(one|two".repeat(100)}${")".repeat(100)}`],
+    ["regex", "^((((a)|(b))))*z"],
+    ["regex", "z\\pL{1000}".repeat(100)],
+    ["glob", `${"{x,".repeat(240)}${"}".repeat(240)}`],
+  ] as const;
+  for (const [mode, q] of queries)
+    expect((await owner.api("GET /api/search", { q, mode, driveId })).items).toEqual([]);
+});
+
 test("cut results say so", async () => {
   const driveId = await newDrive(owner);
   for (let page = 0; page < 3; page++)
@@ -117,6 +139,7 @@ test("globs match paths, and titles at any depth", async () => {
   const [cafe, old, other] = ["/Projects/Café", "/Projects/Café/Plan (2024)", "/Projects/Plan B+ | v2"];
   expect(await glob(driveId, "plan*")).toEqual([old, other]);
   expect(await glob(driveId, "/Projects/*")).toEqual([cafe, other]);
+  expect(await glob(driveId, "projects/**")).toEqual(["/Projects", cafe, old, other]);
   expect(await glob(driveId, "projects/**/*")).toEqual([cafe, old, other]);
   expect(await glob(driveId, "**/cafe/Plan (20[0-9]?)")).toEqual([old]);
   expect(await glob(driveId, "{cafe,plan b+ | v2}")).toEqual([cafe, other]);

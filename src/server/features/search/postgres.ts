@@ -36,12 +36,12 @@ function vectors(words: string[]): string[] {
 const tsquery = (terms: Term[], operator: "&" | "|"): RawBuilder<unknown> =>
   sql`${terms.map(({ word, prefix }) => `'${word}'${prefix ? ":*" : ""}`).join(operator)}::tsquery`;
 
-function like(column: string, needle: Needle): RawBuilder<SqlBool> {
+function like(column: string, needle: Needle, ignoreCase: boolean): RawBuilder<SqlBool> {
   if (typeof needle === "string")
-    return sql`${sql.ref(column)} ilike ${`%${needle.replace(/[\\%_]/g, "\\$&")}%`}`;
+    return sql`${sql.ref(column)} ${ignoreCase ? sql`ilike` : sql`like`} ${`%${needle.replace(/[\\%_]/g, "\\$&")}%`}`;
   const [parts, operator] = "all" in needle ? [needle.all, sql` and `] : [needle.any, sql` or `];
   return sql`(${sql.join(
-    parts.map((part) => like(column, part)),
+    parts.map((part) => like(column, part, ignoreCase)),
     operator,
   )})`;
 }
@@ -82,8 +82,8 @@ export async function openPostgresStore(url: string): Promise<Store> {
       return sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
         group by num having ${sql.join(inSomePart, sql` and `)}`;
     },
-    mayHold: (where, needle) =>
-      sql`select num from ${sql.table(where === "key" ? "searchPages" : "searchTexts")} where ${like(where, needle)}`,
+    mayHold: (where, needle, ignoreCase) =>
+      sql`select num from ${sql.table(where === "key" ? "searchPages" : "searchTexts")} where ${like(where, needle, ignoreCase)}`,
     async tidy() {
       // Until autovacuum comes by, the planner would take these tables for empty, and GIN would scan a list.
       await sql`analyze pages, "searchPages", "searchTitles", "searchWords"`.execute(db);

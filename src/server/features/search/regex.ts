@@ -37,7 +37,7 @@ function linearMatcher(source: string, ignoreCase: boolean): Matcher | undefined
 }
 
 /** V8's engine is several times faster; RE2's never backtracks, and knows some syntax that V8's does not. */
-function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | undefined } {
+function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | undefined; ignoreCase: boolean } {
   const ignoreCase = pattern.startsWith("(?i)");
   // Other dialects let any punctuation be escaped; JavaScript's Unicode mode does not.
   const source = pattern
@@ -48,7 +48,7 @@ function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | unde
   try {
     regex = new RegExp(source, ignoreCase ? "isu" : "su");
   } catch (error) {
-    if (linear) return { matchers: [linear] };
+    if (linear) return { matchers: [linear], ignoreCase };
     throw new Refusal(
       "invalid",
       `That is not a valid regular expression: ${String(error).split(": ").at(-1)}.`,
@@ -58,7 +58,7 @@ function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | unde
     const match = regex.exec(line);
     return match ? [match.index, match.index + match[0].length] : undefined;
   };
-  return { matchers: linear ? [fast, linear] : [fast], needle: needleOf(regex) };
+  return { matchers: linear ? [fast, linear] : [fast], needle: needleOf(regex), ignoreCase };
 }
 
 type Matches = Required<Pick<SearchHit, "snippet" | "lines" | "matchingLines">>;
@@ -96,8 +96,12 @@ function* batches(pages: { num: number; chars: number }[]): Generator<number[]> 
 /** Pages with a line or a title that matches, the newest first. */
 export async function searchRegex(store: Store, pattern: string, reach: Reach): Promise<Found> {
   const deadline = performance.now() + LIMITS.search.patternMs;
-  const { matchers, needle } = compile(pattern);
-  const pages = await candidates(store.db, reach, needle ? store.mayHold("text", needle) : undefined)
+  const { matchers, needle, ignoreCase } = compile(pattern);
+  const pages = await candidates(
+    store.db,
+    reach,
+    needle ? store.mayHold("text", needle, ignoreCase) : undefined,
+  )
     .clearSelect()
     .select(["searchPages.num", "searchPages.chars"])
     .orderBy("searchPages.num", "desc")

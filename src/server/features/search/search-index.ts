@@ -73,7 +73,7 @@ export class SearchIndex {
     }, this.#restMs).unref();
   }
 
-  /** Resolves once all that was committed before the call is indexed. Callers share one pass. */
+  /** Resolves once all that was committed before is indexed, but for typing in long documents. */
   async catchUp(): Promise<void> {
     if (this.#checked && !(await this.#db.selectFrom("stale").select("id").limit(1).executeTakeFirst()))
       return;
@@ -101,11 +101,12 @@ export class SearchIndex {
     }
     const start = performance.now();
     for (let afterId: string | undefined = ""; afterId !== undefined; ) {
-      const { done, failures, last }: Batch = await this.#indexing.run("indexBatch", afterId);
+      const { done, failures, deferred, ...next }: Batch = await this.#indexing.run("indexBatch", afterId);
       for (const failure of failures) this.#log.error(failure, "A page's text could not be indexed");
       if (done.length > 0) await acknowledge(this.#db, done);
       this.#sinceTidied += done.length;
-      afterId = last ? undefined : done.at(-1)?.id;
+      if (deferred) this.#schedule();
+      afterId = next.afterId;
     }
     if (this.#sinceTidied > TIDY_PAGES) {
       this.#sinceTidied = 0;

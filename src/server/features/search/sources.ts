@@ -5,7 +5,7 @@ import { taskListText } from "../tasks/queries.ts";
 
 /**
  * The text of each type of page, as search and agents' context see it; other types have only a title.
- * A source runs in the indexing thread, with a database that it may only read. Whatever changes its text
+ * A source runs in a worker thread, with a database that it may only read. Whatever changes its text
  * calls `markStale` in the same transaction, and publishes `edited` or `tree` after it.
  */
 export const TEXT_SOURCES: Partial<Record<PageType, (db: Db, pageId: string) => Promise<string>>> = {

@@ -8,6 +8,7 @@ import {
   type SqlBool,
   sql,
 } from "kysely";
+import { LIMITS } from "../../../shared/limits.ts";
 import type { PageType } from "../../../shared/pages.ts";
 import type { SearchHit } from "../../../shared/search.ts";
 import type { Actor } from "../../access/actor.ts";
@@ -53,7 +54,7 @@ export interface Store {
   /** Selects the `num` and `rank` of the pages that hold all the terms. A lower rank is better. */
   matching(where: "searchTitles" | "searchWords", terms: Term[]): Selection;
   /** Selects the `num` of every page whose key or text holds the needle, and perhaps of others. */
-  mayHold(where: "key" | "text", needle: Needle): Selection;
+  mayHold(where: "key" | "text", needle: Needle, ignoreCase: boolean): Selection;
   /** Readies the index for queries after a bulk of changes. */
   tidy(): Promise<void>;
   close(): Promise<void>;
@@ -130,8 +131,14 @@ export const numbered = (nums: number[]): Selection =>
 /** A page's text without the title that is stored before it. */
 export const bodyOf = (stored: string): string => stored.slice(stored.indexOf("\n") + 1);
 
-export async function storedTexts(db: Db, nums: number[]): Promise<Map<number, string>> {
+/** With `chars`, a longer text may be cut after that many. */
+export async function storedTexts(db: Db, nums: number[], chars?: number): Promise<Map<number, string>> {
   if (nums.length === 0) return new Map();
-  const rows = await withIndex(db).selectFrom("searchTexts").selectAll().where("num", "in", nums).execute();
-  return new Map(rows.map(({ num, text }) => [num, text]));
+  const text = chars ? sql<string>`substr(text, 1, ${LIMITS.titleChars + 1 + chars})` : sql<string>`text`;
+  const rows = await withIndex(db)
+    .selectFrom("searchTexts")
+    .select(["num", text.as("text")])
+    .where("num", "in", nums)
+    .execute();
+  return new Map(rows.map((row) => [row.num, row.text]));
 }

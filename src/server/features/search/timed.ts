@@ -11,6 +11,8 @@ export function timed<T>(milliseconds: number, work: () => T): T | undefined {
     return call.runInContext(context, { timeout: Math.floor(milliseconds) });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "ERR_SCRIPT_EXECUTION_TIMEOUT") return undefined;
+    // A regex that backtracks over a very long line can run out of stack before it runs out of time.
+    if (error instanceof RangeError) return undefined;
     throw error;
   } finally {
     context.work = undefined;
