@@ -12,4 +12,10 @@ export const LIMITS = {
   listItems: 1000,
   search: { queryChars: 1000, results: 200, patternMs: 3000 },
   passwordChars: { min: 8, max: 256 },
+  chatMessageChars: 100_000,
+  systemPromptChars: 50_000,
+  /** Turns waiting in one conversation. */
+  queuedTurns: 100,
+  /** One budget for a turn and every agent that it consults. */
+  turn: { steps: 50, tokens: 3_000_000, minutes: 20, agents: 3 },
 } as const;
