@@ -18,7 +18,7 @@ const welcome = (
 - [ ] Ask the [Assistant](${pageUrl(chatId)}) what is in this drive.
 - [ ] Press **Ctrl K** (**⌘ K** on a Mac) to search everything.
 - [ ] Right-click a drive to import a Markdown folder, an Obsidian vault or a Notion export.
-- [ ] Invite someone under [Settings](/settings/members), and edit a page together.
+- [ ] Invite someone under **Settings**, and edit a page together.
 
 ## Who sees what
 

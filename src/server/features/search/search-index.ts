@@ -8,7 +8,7 @@ import type { Batch } from "./indexing.ts";
 import { Thread } from "./thread.ts";
 
 /** Between passes the index rests ten times as long as the last one took, within these bounds. */
-const REST_MS = { min: 1000, max: 15_000 };
+const REST_MS = { min: 1000, whileTyping: 5000, max: 15_000 };
 const TIDY_PAGES = 2000;
 
 /** Takes indexed rows out of `stale`, unless they were marked again meanwhile, and dates their pages. */
@@ -58,19 +58,20 @@ export class SearchIndex {
     this.#indexing = new Thread(settings);
     this.#db = db;
     this.#log = log;
-    bus.subscribe("edited", () => this.#schedule());
+    // Every search catches up first, so there is no need to follow people's typing closely.
+    bus.subscribe("edited", () => this.#schedule(Math.max(this.#restMs, REST_MS.whileTyping)));
     bus.subscribe("tree", () => this.#schedule());
     this.#schedule();
   }
 
-  #schedule(): void {
+  #schedule(delay = this.#restMs): void {
     if (this.#closed) return;
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       this.catchUp().catch((err: unknown) => {
         if (!this.#closed) this.#log.error({ err }, "The search index could not be updated");
       });
-    }, this.#restMs).unref();
+    }, delay).unref();
   }
 
   /** Resolves once all that was committed before is indexed, but for typing in long documents. */
