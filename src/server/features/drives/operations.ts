@@ -5,6 +5,7 @@ import { notFound, Refusal } from "../../platform/errors.ts";
 import type { Flag } from "../../platform/tables.ts";
 import { requireMembership } from "../accounts/members.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
+import { ModelId, Provider } from "../models/defaults.ts";
 import { Nothing, operation } from "../operation.ts";
 import { erasePages } from "../pages/trash.ts";
 import { changeTree, requireWholeSubtree, type TreeContext } from "../pages/tree.ts";
@@ -93,8 +94,8 @@ export const driveOperations = [
       driveId: Id,
       name: Title.optional(),
       everyoneRole: Drive.shape.everyoneRole.optional(),
-      aiProvider: z.string().max(200).nullish(),
-      aiModel: z.string().max(200).nullish(),
+      aiProvider: Provider.nullish(),
+      aiModel: ModelId.nullish(),
       intelligence: z.boolean().optional(),
       agentEnabled: z.boolean().optional(),
     }),

@@ -12,6 +12,8 @@ import { Field, Input } from "../../ui/Field.tsx";
 import { Loaded } from "../../ui/Loaded.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { useMe } from "../account/useMe.ts";
+import { DriveModel } from "../models/DriveModel.tsx";
+import type { Picked } from "../models/ModelPicker.tsx";
 import { pageQuery } from "../pages/queries.ts";
 import { change, refresh } from "../pages/refresh.ts";
 import { GrantList, withRole } from "../sharing/GrantList.tsx";
@@ -20,7 +22,7 @@ import { drivesQuery, useDrive } from "./queries.ts";
 
 const grantsKey = (driveId: string): unknown[] => ["grants", { driveId }];
 
-function update(driveId: string, fields: Partial<Pick<Drive, "name" | "everyoneRole">>): void {
+function update(driveId: string, fields: Partial<Pick<Drive, "name" | "everyoneRole"> & Picked>): void {
   void change(
     () =>
       queryClient.setQueryData(drivesQuery.queryKey, (drives) =>
@@ -123,6 +125,7 @@ export default function DriveSettings({
           }}
         />
       </Field>
+      <DriveModel drive={drive} onChange={(picked) => update(driveId, picked)} />
       <EveryoneField
         value={drive.everyoneRole}
         disabled={!manage}
