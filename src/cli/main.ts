@@ -1,11 +1,13 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addClientCommands } from "./client.ts";
 import { addHostCommands } from "./host.ts";
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");
 const program = new Command("coterie").description(description).version(version);
 addHostCommands(program);
+addClientCommands(program);
 
 try {
   await program.parseAsync();

@@ -14,6 +14,7 @@ import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
+import { transferOperations } from "./features/transfer/operations.ts";
 
 const all = [
   ...sessionOperations,
@@ -30,6 +31,7 @@ const all = [
   ...searchOperations,
   ...modelOperations,
   ...fileOperations,
+  ...transferOperations,
 ] as const;
 
 /** Everything that the product can do. */

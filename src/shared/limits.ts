@@ -6,6 +6,8 @@ export const LIMITS = {
   messageBytes: 32 * 1024 * 1024,
   modelListSeconds: 15,
   fileBytes: 5 * 1024 ** 3,
+  importBytes: 10 * 1024 ** 3,
+  importEntries: 100_000,
   uploadMinutes: 120,
   tasks: 5000,
   treeDepth: 64,

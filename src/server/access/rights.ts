@@ -35,6 +35,19 @@ export async function loadRights(db: Db, userId: string): Promise<Rights> {
   return rights;
 }
 
+/** For work that outlasts the start of its request: the same caller, less the roles that they have since lost. */
+export async function withCurrentRights<C extends { db: Db; actor: { userId: string; rights: Rights } }>(
+  context: C,
+): Promise<C> {
+  const { db, actor } = context;
+  const rights = new Map<string, Role>();
+  for (const [scopeId, role] of await loadRights(db, actor.userId)) {
+    const before = actor.rights.get(scopeId);
+    if (before) rights.set(scopeId, atLeast(role, before) ? before : role);
+  }
+  return { ...context, actor: { ...actor, rights } };
+}
+
 /** The users who can open a scope. */
 export async function readersOf(db: Db, scopeId: string): Promise<Set<string>> {
   const rows = await holdings(db).where("scopeId", "=", scopeId).execute();

@@ -25,6 +25,9 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
     session,
     address: c.env.incoming.socket.remoteAddress ?? "",
     body: c.env.incoming,
+    get signal() {
+      return c.req.raw.signal;
+    },
     header: (name) => c.req.header(name),
     setSession(token) {
       if (token) setCookie(c, SESSION_COOKIE, token, { ...cookie, maxAge: SESSION_SECONDS });

@@ -8,6 +8,9 @@ export function makeDataFolder(settings: Settings): void {
   mkdirSync(settings.dataDir, { recursive: true, mode: 0o700 });
 }
 
+/** For files that one request needs. It is emptied when the server starts. */
+export const scratchFolder = (settings: Settings): string => join(settings.dataDir, "scratch");
+
 /**
  * Refuses a second server on one folder, whose rooms would not see the first one's edits. The lock is
  * SQLite's, so the operating system releases it however the process ends.

@@ -77,7 +77,7 @@ export interface Tables {
     createdAt: number;
   };
   /** An unfinished import, whose id is the scope of its pages. It was abandoned if `keepUntil` has passed. */
-  imports: { id: string; driveId: string; keepUntil: number };
+  imports: { id: string; driveId: string; userId: string; done: number; total: number; keepUntil: number };
 
   tasks: {
     id: string;

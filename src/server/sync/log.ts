@@ -157,21 +157,32 @@ export async function compact(db: Db, documentId: string, lastSeq: number, state
   });
 }
 
-/** Stores a new document's first text. Only the server does this, once, so the text can never double. */
-export async function seedDocument(
+/**
+ * Stores new documents' first texts and gives their versions, both by id. Only the server does this, once,
+ * so a text can never double.
+ */
+export async function seedDocuments(
   trx: Db,
-  documentId: string,
   authorId: string,
-  text: string,
-): Promise<string> {
-  const state = new DocumentState();
-  const edit = state.edit(authorId, [{ from: 0, to: 0, text }]);
-  if (edit) {
-    await appendEntries(trx, [
-      { documentId, seq: ++state.seq, at: Date.now(), kind: "create", edits: encodeEdits([edit]) },
-    ]);
+  texts: Map<string, string>,
+): Promise<Map<string, string>> {
+  const entries: (Entry & { documentId: string })[] = [];
+  const versions = new Map<string, string>();
+  for (const [documentId, text] of texts) {
+    const state = new DocumentState();
+    const edit = state.edit(authorId, [{ from: 0, to: 0, text }]);
+    if (edit)
+      entries.push({
+        documentId,
+        seq: ++state.seq,
+        at: Date.now(),
+        kind: "create",
+        edits: encodeEdits([edit]),
+      });
+    versions.set(documentId, state.read().version);
   }
-  return state.read().version;
+  await appendEntries(trx, entries);
+  return versions;
 }
 
 export async function deleteDocuments(trx: Db, documentIds: string[]): Promise<void> {

@@ -29,7 +29,7 @@ export function fileResponse(
   if (request.ifNoneMatch?.includes(caching.etag))
     return new Response(null, { status: 304, headers: caching });
   // The app trusts scripts from its own origin, so an upload is never served as one.
-  const type = /(java|ecma)script/.test(mediaType) ? "text/plain" : mediaType;
+  const type = /(java|ecma|j|live)script/.test(mediaType) ? "text/plain" : mediaType;
   return streamed(blobs.read(blobKey), {
     ...caching,
     "content-type": type === "text/plain" ? "text/plain; charset=utf-8" : type,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Page } from "../../../shared/pages.ts";
-import { visible } from "../../access/rights.ts";
+import { visible, withCurrentRights } from "../../access/rights.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { limitedBody } from "../../platform/limited.ts";
 import { markStale } from "../../platform/stale.ts";
@@ -20,7 +20,7 @@ import {
 } from "../pages/tree.ts";
 import { Download } from "../replies.ts";
 import { fileResponse } from "./download.ts";
-import { addVersions, currentVersion, storeBytes, withBlobKeys } from "./store.ts";
+import { addVersions, currentVersion, mediaTypeOf, storeBytes, withBlobKeys } from "./store.ts";
 
 type Reader = Pick<Context, "db" | "actor">;
 
@@ -89,10 +89,11 @@ async function upload(
   if ("to" in early) checkDepth(early.to.depth + early.folders.length);
   const chunks = limitedBody(http, LIMITS.fileBytes, "A file");
   const pageId = await withBlobKeys(context, 1, async ([key = ""]) => {
-    const stored = await storeBytes(context, key, { name, declared: http.header("content-type"), chunks });
+    const stored = await storeBytes(context, key, chunks);
+    const mediaType = await mediaTypeOf(name, http.header("content-type"));
     return changeTree(context, async (tree) => {
-      const version = await nextVersion(tree, await find(tree), name);
-      await addVersions(tree.db, actor.author.id, [{ ...stored, ...version }]);
+      const version = await nextVersion(tree, await find(await withCurrentRights(tree)), name);
+      await addVersions(tree.db, actor.author.id, [{ ...stored, ...version, mediaType }]);
       return version.pageId;
     });
   });

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { extname } from "node:path";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
@@ -6,7 +7,7 @@ import type { Tables } from "../../platform/tables.ts";
 import type { Services } from "../services.ts";
 
 export type FileVersion = Tables["fileVersions"];
-export type Stored = Pick<FileVersion, "blobKey" | "size" | "sha256" | "mediaType">;
+export type Stored = Pick<FileVersion, "blobKey" | "size" | "sha256">;
 type Storage = Pick<Services, "db" | "blobs">;
 
 /** Longer than any upload takes: after it, bytes that no page claimed were left by a crash. */
@@ -54,35 +55,39 @@ export async function withBlobKeys<T>(
   }
 }
 
-/** The name decides the media type. `declared` counts only for a name that says nothing. */
+/** The name decides. What the sender `declared` counts only for a name that says nothing. */
+export async function mediaTypeOf(name: string, declared = ""): Promise<string> {
+  const { default: mime } = await import("mime");
+  return (
+    mime.getType(extname(name)) ??
+    mime.getType(mime.getExtension(declared) ?? "") ??
+    "application/octet-stream"
+  );
+}
+
 export async function storeBytes(
   { blobs }: Storage,
   blobKey: string,
-  file: { name: string; declared?: string | undefined; chunks: AsyncIterable<Uint8Array> },
+  chunks: AsyncIterable<Uint8Array>,
 ): Promise<Stored> {
-  const { default: mime } = await import("mime");
-  const mediaType =
-    mime.getType(file.name) ??
-    mime.getType(mime.getExtension(file.declared ?? "") ?? "") ??
-    "application/octet-stream";
   const hash = createHash("sha256");
   let size = 0;
   async function* measured(): AsyncGenerator<Uint8Array> {
-    for await (const chunk of file.chunks) {
+    for await (const chunk of chunks) {
       hash.update(chunk);
       size += chunk.length;
       yield chunk;
     }
   }
   await blobs.write(blobKey, measured());
-  return { blobKey, size, sha256: hash.digest("hex"), mediaType };
+  return { blobKey, size, sha256: hash.digest("hex") };
 }
 
 /** Makes stored bytes those of FILE pages, in the transaction that adds or changes the pages. */
 export async function addVersions(
   trx: Db,
   createdBy: string,
-  versions: (Stored & Pick<FileVersion, "pageId" | "number">)[],
+  versions: Omit<FileVersion, "createdBy" | "createdAt">[],
 ): Promise<void> {
   const createdAt = Date.now();
   for (const batch of inBatches(versions)) {

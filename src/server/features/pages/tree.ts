@@ -9,7 +9,7 @@ import { newId } from "../../platform/ids.ts";
 import { markStale } from "../../platform/stale.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { checkLength } from "../../sync/documents.ts";
-import { seedDocument } from "../../sync/log.ts";
+import { seedDocuments } from "../../sync/log.ts";
 import { normalizeText } from "../../sync/merge.ts";
 import { requireDrive } from "../drives/queries.ts";
 import type { Context } from "../operation.ts";
@@ -113,41 +113,48 @@ export interface NewPage {
   content?: string | undefined;
 }
 
+export interface PlacedPage extends NewPage {
+  id: string;
+  to: Destination;
+  position: string;
+}
+
+/** Adds pages whose ids and positions are settled. Gives the first version of each document, by id. */
+export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<Map<string, string>> {
+  const { db, actor, turn } = tree;
+  const texts = new Map<string, string>();
+  const made = { createdBy: actor.author.id, createdAt: Date.now(), updatedAt: Date.now() };
+  const rows = pages.map(({ id, title, type, content, position, to }) => {
+    const text = normalizeText(content ?? "");
+    if (type === "DOCUMENT") texts.set(id, text);
+    else if (text) throw new Refusal("invalid", `Only a DOCUMENT has content; this is a ${type}.`);
+    checkLength(text.length);
+    checkDepth(to.depth);
+    const { driveId, parentId, scopeId } = to;
+    return { id, driveId, parentId, scopeId, type, title, position, ...made };
+  });
+  for (const batch of inBatches(rows)) await db.insertInto("pages").values(batch).execute();
+  const versions = await seedDocuments(db, actor.author.id, texts);
+  await markStale(
+    db,
+    rows.map(({ id }) => id),
+  );
+  for (const { id, driveId, scopeId } of rows) {
+    await turn?.changed(db, { kind: "created", pageId: id, version: versions.get(id) });
+    tree.touch(driveId, scopeId);
+  }
+  return versions;
+}
+
 /** Adds a page after its siblings, and gives a document's first version with it. */
 export async function addPage(
   tree: TreeContext,
   to: Destination,
   page: NewPage,
 ): Promise<{ id: string; version?: string }> {
-  const { db, actor, turn } = tree;
-  const { id = newId(), title, type } = page;
-  const text = normalizeText(page.content ?? "");
-  if (text && type !== "DOCUMENT")
-    throw new Refusal("invalid", `Only a DOCUMENT has content; this is a ${type}.`);
-  checkLength(text.length);
-  checkDepth(to.depth);
-  const { driveId, parentId, scopeId } = to;
-  const now = Date.now();
-  await db
-    .insertInto("pages")
-    .values({
-      id,
-      driveId,
-      parentId,
-      scopeId,
-      type,
-      title,
-      position: await positionAt(db, to),
-      createdBy: actor.author.id,
-      createdAt: now,
-      updatedAt: now,
-    })
-    .execute();
-  const version = type === "DOCUMENT" ? await seedDocument(db, id, actor.author.id, text) : undefined;
-  await markStale(db, [id]);
-  await turn?.changed(db, { kind: "created", pageId: id, version });
-  tree.touch(driveId, scopeId);
-  return { id, version };
+  const { id = newId() } = page;
+  const versions = await addPages(tree, [{ ...page, id, to, position: await positionAt(tree.db, to) }]);
+  return { id, version: versions.get(id) };
 }
 
 export async function renamePage(tree: TreeContext, page: PageRow, title: string): Promise<void> {

@@ -27,6 +27,9 @@ export async function files(db: Db): Promise<void> {
     .createTable("imports")
     .addColumn("id", "text", primary)
     .addColumn("driveId", "text", ownedBy("drives"))
+    .addColumn("userId", "text", required)
+    .addColumn("done", "integer", required)
+    .addColumn("total", "integer", required)
     .addColumn("keepUntil", "bigint", required)
     .execute();
 }

@@ -1,0 +1,47 @@
+import { type Command, Option } from "commander";
+
+const json = (): Option => new Option("--json", "print the result as JSON");
+const drive = (): Option =>
+  new Option("--drive <id>", "the drive; `coterie drives` lists their ids").makeOptionMandatory();
+
+/** The commands that talk to a running server. Each loads its code when it runs, so that all start fast. */
+export function addClientCommands(program: Command): void {
+  program
+    .command("login")
+    .description("connect to a server, and remember it for the other commands")
+    .argument("[url]", "the server's address")
+    .option("--url <url>", "the same, as a flag")
+    .option("--email <email>", "sign in with this address, to make an API key")
+    .option("--password-stdin", "read the password from standard input")
+    .addOption(
+      new Option("--key-stdin", "read an API key that you already have from standard input").conflicts([
+        "email",
+        "passwordStdin",
+      ]),
+    )
+    .option("--scopes <list>", "the scopes of the key that signing in makes", "read,write,agent:run")
+    .addOption(json())
+    .action(async (url, options) => (await import("./login.ts")).login({ url, ...options }));
+  program
+    .command("drives")
+    .description("list the drives that you can open")
+    .addOption(json())
+    .action(async (options) => (await import("./drives.ts")).listDrives(options));
+  program
+    .command("import")
+    .description("import what is in a folder or a zip, or one file")
+    .argument("<path>", "Markdown and other files, an Obsidian vault, a Notion export or a Coterie export")
+    .addOption(drive())
+    .option("--parent <id>", "the page to import under; the top of the drive otherwise")
+    .addOption(json())
+    .action(async (path, options) => (await import("./import.ts")).importPath(path, options));
+  program
+    .command("export")
+    .description("export a drive as Markdown and files")
+    .addOption(drive())
+    .requiredOption("--out <path>", "a new or empty folder, or a name that ends in .zip")
+    .option("--page <id>", "only this page, and those under it")
+    .option("--force", "write over files that are already there; others are left alone")
+    .addOption(json())
+    .action(async (options) => (await import("./export.ts")).exportDrive(options));
+}

@@ -1,0 +1,25 @@
+import type { PageType } from "../../../shared/pages.ts";
+import type { Context } from "../operation.ts";
+import type { TreeContext } from "../pages/tree.ts";
+
+/** How a page type takes its own data, such as settings, through an export. It travels as JSON in the manifest. */
+export interface PageData {
+  /**
+   * Gives equal JSON for equal pages, so no ids or times: `pathOf` names another page of the export instead.
+   * Undefined when there is nothing to carry.
+   */
+  save(context: Context, pageId: string, pathOf: (pageId: string) => string | undefined): Promise<unknown>;
+  /**
+   * Runs in a transaction, once every page of the import exists. `data` comes from a file, so parse it with
+   * `parseInput`: a refusal refuses the whole import.
+   */
+  restore(
+    tree: TreeContext,
+    pageId: string,
+    data: unknown,
+    idOf: (path: string) => string | undefined,
+  ): Promise<void>;
+}
+
+/** A type that is not here keeps its title, type, place and children. */
+export const PAGE_DATA: Partial<Record<PageType, PageData>> = {};
