@@ -12,8 +12,8 @@ export interface Http {
   address: string;
   /** Unread, for operations declared with `body: "bytes"`. */
   body: Readable;
-  /** Aborted if the caller leaves before the answer. Read it before the first long wait. */
-  signal: AbortSignal;
+  /** Whether the caller has hung up without waiting for the answer. */
+  hasLeft(): boolean;
   header(name: string): string | undefined;
   session: string | undefined;
   /** Signs the browser in, or with null out. */

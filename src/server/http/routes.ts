@@ -25,9 +25,7 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
     session,
     address: c.env.incoming.socket.remoteAddress ?? "",
     body: c.env.incoming,
-    get signal() {
-      return c.req.raw.signal;
-    },
+    hasLeft: () => c.env.outgoing.destroyed,
     header: (name) => c.req.header(name),
     setSession(token) {
       if (token) setCookie(c, SESSION_COOKIE, token, { ...cookie, maxAge: SESSION_SECONDS });

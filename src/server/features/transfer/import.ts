@@ -114,7 +114,7 @@ export async function importArchive(
   context: Context,
   { entries, hidden }: Archive,
   to: Destination,
-  signal: AbortSignal,
+  isCancelled: () => boolean,
 ): Promise<ImportResult> {
   const listings = await readManifests(entries);
   const top = await planImport(entries, listings, LIMITS.treeDepth - to.depth);
@@ -129,7 +129,7 @@ export async function importArchive(
   for (const { kind, path } of entries)
     if (kind === "symlink") warn(result, path, "It is a symbolic link, and was not followed.");
 
-  await staged(context, { to, total: all.length, levels: levelsOf(top), signal }, async (stage) => {
+  await staged(context, { to, total: all.length, levels: levelsOf(top), isCancelled }, async (stage) => {
     const withData: Made[] = [];
     for (const batch of batches(slots(top, stage.top))) {
       const pages = await readBatch(batch, links, result);

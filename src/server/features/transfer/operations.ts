@@ -22,7 +22,6 @@ export const transferOperations = [
     output: ImportResult,
     async handler(context, place) {
       const { http, settings } = context;
-      const { signal } = http;
       const to = await requireDestination(context, place);
       const upload = limitedBody(http, LIMITS.importBytes, "An import");
       const [{ withArchive }, { importArchive }] = await Promise.all([
@@ -30,7 +29,7 @@ export const transferOperations = [
         import("./import.ts"),
       ]);
       return withArchive(scratchFolder(settings), upload, (archive) =>
-        importArchive(context, archive, to, signal),
+        importArchive(context, archive, to, http.hasLeft),
       );
     },
   }),

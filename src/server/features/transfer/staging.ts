@@ -79,7 +79,12 @@ async function publish(tree: TreeContext, id: string, place: Destination, levels
 /** Runs `fill`, and then puts the `total` pages that it made, `levels` deep, after those at `to`. */
 export async function staged(
   context: Context,
-  { to, total, levels, signal }: { to: Destination; total: number; levels: number; signal: AbortSignal },
+  {
+    to,
+    total,
+    levels,
+    isCancelled,
+  }: { to: Destination; total: number; levels: number; isCancelled: () => boolean },
   fill: (stage: Stage) => Promise<void>,
 ): Promise<void> {
   const id = newId();
@@ -97,7 +102,7 @@ export async function staged(
         .where("id", "=", id)
         .where("keepUntil", ">=", Date.now())
         .executeTakeFirst();
-      if (signal.aborted || !numUpdatedRows)
+      if (isCancelled() || !numUpdatedRows)
         throw new Refusal("conflict", "The import was interrupted, and nothing was added.");
       await work(tree);
     });

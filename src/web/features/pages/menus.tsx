@@ -1,4 +1,14 @@
-import { Columns2, FolderInput, Link2, Pencil, Settings, Share2, Trash2 } from "lucide-react";
+import {
+  Columns2,
+  Download,
+  FolderInput,
+  Link2,
+  Pencil,
+  Settings,
+  Share2,
+  Trash2,
+  Upload,
+} from "lucide-react";
 import { lazy } from "react";
 import { pageUrl } from "../../../shared/links.ts";
 import type { Drive, PageSummary } from "../../../shared/pages.ts";
@@ -7,6 +17,7 @@ import { copyText } from "../../ui/CopyField.tsx";
 import { showDialog } from "../../ui/dialogs.tsx";
 import type { MenuAction, MenuEntry } from "../../ui/Menu.tsx";
 import { toast } from "../../ui/toast.tsx";
+import { downloadExport } from "../transfer/downloadExport.ts";
 import { createPage, type NewPageType, trashPage } from "./changes.ts";
 import { openBeside } from "./navigation.tsx";
 import { PAGE_TYPES } from "./pageTypes.tsx";
@@ -15,6 +26,7 @@ import { inside, type Place, topOf } from "./queries.ts";
 const MoveDialog = lazy(() => import("./MoveDialog.tsx"));
 const ShareDialog = lazy(() => import("../sharing/ShareDialog.tsx"));
 const DriveSettings = lazy(() => import("../drives/DriveSettings.tsx"));
+const ImportDialog = lazy(() => import("../transfer/ImportDialog.tsx"));
 const NewDriveDialog = lazy(() => import("../drives/NewDriveDialog.tsx"));
 
 const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT", "TASK_LIST"];
@@ -36,6 +48,19 @@ export function showNewDrive(): void {
 export function copyLink(pageId: string): void {
   copyText(location.origin + pageUrl(pageId));
   toast("Link copied");
+}
+
+function importAction({ driveId, parentId }: Place): MenuAction {
+  return {
+    label: "Import…",
+    icon: Upload,
+    onSelect: () =>
+      showDialog((close) => <ImportDialog driveId={driveId} parentId={parentId} onClose={close} />),
+  };
+}
+
+function exportAction(driveId: string, pageId?: string): MenuAction {
+  return { label: "Export", icon: Download, onSelect: () => downloadExport(driveId, pageId) };
 }
 
 export function newPageMenu(place: Place): MenuAction[] {
@@ -66,6 +91,9 @@ export function pageMenu(
     { label: "Share…", icon: Share2, onSelect: () => showShare(page) },
     { label: "Copy link", icon: Link2, onSelect: () => copyLink(page.id) },
     "separator",
+    canHoldNew(page) && importAction(inside(page)),
+    page.type !== "FILE" && exportAction(page.driveId, page.id),
+    "separator",
     edit && { label: "Move to trash", icon: Trash2, danger: true, onSelect: () => trashPage(page) },
   ];
 }
@@ -74,6 +102,9 @@ export function driveMenu(drive: Drive): MenuEntry[] {
   const { id: driveId } = drive;
   return [
     ...(drive.can.edit ? newPageMenu(topOf(driveId)) : []),
+    "separator",
+    drive.can.edit && importAction(topOf(driveId)),
+    exportAction(driveId),
     "separator",
     !drive.personal &&
       drive.role && { label: "Drive settings…", icon: Settings, onSelect: () => showDriveSettings(driveId) },
