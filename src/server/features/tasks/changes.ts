@@ -39,7 +39,7 @@ export async function requireTaskList(
 /** The people who can open a list, and so can be given its tasks. */
 export async function assignable(
   db: Db,
-  { scopeId }: PageRow,
+  { scopeId }: Pick<PageRow, "scopeId">,
 ): Promise<{ id: string; name: string; email: string }[]> {
   const readers = [...(await readersOf(db, scopeId))];
   return db

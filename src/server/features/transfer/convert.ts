@@ -7,6 +7,7 @@ import { normalizeText } from "../../sync/merge.ts";
 import type { Entry } from "./archive.ts";
 import { type LinkSource, resolveLinks } from "./links-in.ts";
 import { databaseTable, takeHeading } from "./notion.ts";
+import { PAGE_DATA } from "./page-data.ts";
 import { asTitle, type Planned } from "./plan.ts";
 
 /** What a planned page turns out to be, once its file is read. */
@@ -38,10 +39,11 @@ async function fromMarkdown(page: Planned, source: string, links: LinkSource): P
   const listed = page.listing?.type;
   if (listed && listed !== "DOCUMENT") {
     const type = PageType.safeParse(listed).data;
-    if (type && !text.trim()) return { type, title: page.title, warnings };
+    if (type && source.trim() === (PAGE_DATA[type]?.markdown?.(page.listing?.data) ?? "").trim())
+      return { type, title: page.title, warnings: [] };
     warnings.push(
       type
-        ? `It was exported as an empty ${type} page and now has text, so it became a document.`
+        ? `It was exported from a ${type} page and has been edited since, so it became a document.`
         : `This server has no ${listed} pages, so it became a document.`,
     );
   }

@@ -79,6 +79,7 @@ async function* zipEntries(context: Context, pages: Map<string, Placed>): AsyncG
     await breathe();
     const { id, path, type } = page;
     const listing: Listing = { path, title: page.isNamed ? undefined : page.title };
+    const data = await PAGE_DATA[type]?.save(context, id, (other) => pages.get(other)?.path);
     if (type === "FOLDER") {
       listing.empty = isEmptyFolder(page) || undefined;
       yield { ...FILE, name: `${path}/`, mode: 0o755 };
@@ -95,10 +96,9 @@ async function* zipEntries(context: Context, pages: Map<string, Placed>): AsyncG
       yield { ...FILE, name: path, input: text.startsWith(BOM) ? BOM + text : text };
     } else {
       listing.type = type;
-      yield { ...FILE, name: path, input: "" };
+      yield { ...FILE, name: path, input: PAGE_DATA[type]?.markdown?.(data) ?? "" };
     }
-    listing.data = await PAGE_DATA[type]?.save(context, id, (other) => pages.get(other)?.path);
-    listings.push(listing);
+    listings.push({ ...listing, data });
   }
   yield { ...FILE, name: MANIFEST, input: writeManifest(listings) };
 }

@@ -92,18 +92,30 @@ function writeBatch(context: Context, stage: Stage, pages: Made[], count: number
   });
 }
 
-async function restoreData(stage: Stage, { id, type, planned }: Made, targets: Targets): Promise<void> {
-  const { listing, paths } = planned;
+async function restoreData(
+  stage: Stage,
+  {
+    id,
+    type,
+    planned: {
+      listing,
+      paths: [path],
+    },
+  }: Made,
+  { scopeId, targets, result }: { scopeId: string; targets: Targets; result: ImportResult },
+): Promise<void> {
   const handler = PAGE_DATA[type];
   if (!handler || !listing) return;
-  const root = paths[0].slice(0, paths[0].length - listing.path.length);
-  await stage.step(0, (tree) =>
-    handler
-      .restore(tree, id, listing.data, (path) => targets.at(root + path)?.id)
-      .catch((error: unknown) => {
-        throw error instanceof Refusal ? new Refusal(error.code, `${paths[0]}: ${error.message}`) : error;
-      }),
-  );
+  const root = path.slice(0, path.length - listing.path.length);
+  const idOf = (other: string): string | undefined => targets.at(root + other)?.id;
+  try {
+    await stage.step(0, async (tree) => {
+      for (const message of await handler.restore(tree, id, listing.data, { scopeId, idOf }))
+        warn(result, path, message);
+    });
+  } catch (error) {
+    throw error instanceof Refusal ? new Refusal(error.code, `${path}: ${error.message}`) : error;
+  }
 }
 
 const levelsOf = (pages: Planned[]): number =>
@@ -142,7 +154,8 @@ export async function importArchive(
           withData.push({ ...page, content: undefined });
       }
     }
-    for (const page of withData) await restoreData(stage, page, links.targets);
+    for (const page of withData)
+      await restoreData(stage, page, { scopeId: to.scopeId, targets: links.targets, result });
   });
   return result;
 }
