@@ -8,6 +8,8 @@ export const LIMITS = {
   fileBytes: 5 * 1024 ** 3,
   importBytes: 10 * 1024 ** 3,
   importEntries: 100_000,
+  /** The `[`, `]` and `!` in one line that import and export look at for links. */
+  lineMarks: 20_000,
   uploadMinutes: 120,
   tasks: 5000,
   treeDepth: 64,

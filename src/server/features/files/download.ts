@@ -24,8 +24,13 @@ export function fileResponse(
   { blobKey, mediaType, size, sha256 }: FileVersion,
   request: { name: string; download: boolean; ifNoneMatch: string | undefined },
 ): Response {
-  // Kept by the browser, but access is checked again on every use.
-  const caching = { etag: `"${sha256}"`, "cache-control": "private, no-cache" };
+  const caching = {
+    etag: `"${sha256}"`,
+    // Kept by the browser, but access is checked again on every use.
+    "cache-control": "private, no-cache",
+    // A 304's headers replace the kept ones, so without this the app's own policy would lift the sandbox.
+    "content-security-policy": mediaType === "application/pdf" ? PDF_POLICY : SANDBOX,
+  };
   if (request.ifNoneMatch?.includes(caching.etag))
     return new Response(null, { status: 304, headers: caching });
   // The app trusts scripts from its own origin, so an upload is never served as one.
@@ -38,6 +43,5 @@ export function fileResponse(
       SHOWN.test(mediaType) && !request.download ? "inline" : "attachment",
       request.name,
     ),
-    "content-security-policy": type === "application/pdf" ? PDF_POLICY : SANDBOX,
   });
 }

@@ -35,7 +35,9 @@ test("a file goes to its path, in NFC, and comes back with its name", async () =
     `inline; filename="caf_ 100_ (1).PNG"; filename*=UTF-8''caf%C3%A9%20100%25%20%281%29.PNG`,
   );
   const headers = { "if-none-match": response.headers.get("etag") ?? "" };
-  expect((await download(page.id, { headers })).status).toBe(304);
+  const unchanged = await download(page.id, { headers });
+  expect(unchanged.status).toBe(304);
+  expect(unchanged.headers.get("content-security-policy")).toMatch(/^sandbox;/);
   expect((await put(driveId, "Fotos/été/empty", new Blob([]))).parentId).toBe(page.parentId);
 });
 

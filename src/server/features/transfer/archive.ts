@@ -35,9 +35,9 @@ export function checkSize(entries: number, bytes = 0): void {
 }
 
 /** Faults in the zip's own bytes are the sender's to hear of. Those of this machine's disk are not. */
-function unreadable(what: string, error: unknown): unknown {
+function unreadable(error: unknown, message: (cause: string) => string): unknown {
   if (!(error instanceof Error) || error instanceof Refusal || "syscall" in error) return error;
-  return new Refusal("invalid", `${what}: ${error.message}`);
+  return new Refusal("invalid", message(error.message));
 }
 
 async function* bytesOf(zip: yauzl.ZipFile, entry: yauzl.Entry, path: string): AsyncGenerator<Uint8Array> {
@@ -49,7 +49,7 @@ async function* bytesOf(zip: yauzl.ZipFile, entry: yauzl.Entry, path: string): A
     }
     if (checksum !== entry.crc32) throw new Error("its checksum is wrong, so the zip is damaged.");
   } catch (error) {
-    throw unreadable(`${path} cannot be unpacked`, error);
+    throw unreadable(error, (cause) => `${path} cannot be unpacked: ${cause}`);
   }
 }
 
@@ -114,7 +114,7 @@ export async function withArchive<T>(
         entries.push(entry);
       }
     } catch (error) {
-      throw unreadable(`${what} is not a zip file, or is damaged`, error);
+      throw unreadable(error, () => `${what} is not a zip file, or it is damaged or cut short.`);
     }
     return entries;
   }

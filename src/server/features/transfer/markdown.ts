@@ -1,4 +1,5 @@
 import { parser as commonMark, type MarkdownConfig, Table } from "@lezer/markdown";
+import { LIMITS } from "../../../shared/limits.ts";
 import { breathe } from "./breathe.ts";
 
 /** A link's destination, or a whole wiki link. `text` is the source from `from` to `to`. */
@@ -19,6 +20,10 @@ const FRONT_MATTER = /^---[ \t]*\n(?=(?:#.*\n|\n)*[^\s:[][^\n:[]*:\s)[\s\S]*?\n(
 const HTML_LINK =
   /<!--[\s\S]*?(?:-->|$)|<(pre|code|script|style)\b[\s\S]*?(?:<\/\1>|$)|<(?:a|img|audio|video|source)\s(?:[^<>]*?\s)?(?:href|src)=(["'])([^"'<>]+)\2/gi;
 
+const MARKS = new Set(Buffer.from("![]"));
+/** By paragraph. Long ones are ended between lines, so only one enormous line reaches the limit. */
+const marksSeen = new WeakMap<object, number>();
+
 const linksOnly: MarkdownConfig = {
   remove: ["Emphasis", "HardBreak", "Entity"],
   defineNodes: ["WikiLink"],
@@ -29,7 +34,10 @@ const linksOnly: MarkdownConfig = {
       name: "WikiLink",
       before: "Link",
       parse(cx, next, at) {
-        if (next !== "[".charCodeAt(0) && next !== "!".charCodeAt(0)) return -1;
+        if (!MARKS.has(next)) return -1;
+        const marks = (marksSeen.get(cx) ?? 0) + 1;
+        marksSeen.set(cx, marks);
+        if (marks > LIMITS.lineMarks) return cx.end;
         const ahead = cx.slice(at, at + LONGEST_LINK);
         const wiki = WIKI_LINK.exec(ahead)?.[0];
         if (wiki) return cx.addElement(cx.elt("WikiLink", at, at + wiki.length));
