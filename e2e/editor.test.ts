@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { LIMITS } from "../src/shared/limits.ts";
-import { newDocument, textOf } from "../test/support/people.ts";
+import { newDocument, newDrive, textOf } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
 import { caretAt, editorOf, expectStatus, startDocument } from "./support/editor.ts";
 
@@ -124,6 +124,19 @@ browserSuite("writing in the editor", (app) => {
     await page.locator(".md-link").click();
     await page.getByText("Arrived").waitFor();
     expect(await page.evaluate(() => "sameLoad" in window)).toBe(true);
+  });
+
+  test("a link to a heading of another page scrolls to it, and an image keeps its Obsidian width", async () => {
+    const image = `![Map|120](data:image/png;base64,${PIXEL})`;
+    const far = await newDocument(
+      app.owner,
+      await newDrive(app.owner),
+      `${"Filler\n\n".repeat(300)}## Far down\n\n${image}\n`,
+    );
+    const { page } = await startDocument(app, `Intro\n\n[There](/p/${far.id}#far-down)\n`);
+    await page.locator(".md-link").click();
+    await page.getByText("Far down").waitFor();
+    expect((await page.getByRole("img", { name: "Map", exact: true }).boundingBox())?.width).toBe(120);
   });
 
   test("remote images wait for the reader, and only safe links open", async () => {

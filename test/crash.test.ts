@@ -1,8 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../src/server/platform/database.ts";
+import { readSettings } from "../src/server/platform/settings.ts";
 import { join, newDocument, newDrive, textOf } from "./support/people.ts";
 import { serverProcess } from "./support/process.ts";
 import { openDocument } from "./support/sync.ts";
+import { importZip, zipOf } from "./support/transfer.ts";
 
 const ROUNDS = Number(process.env.TEST_RUNS ?? 4);
 
@@ -35,4 +38,23 @@ test("kill -9 during typing loses no edit that another client had seen", {
     const stored = new Set(marks(await textOf(owner, pageId)));
     expect(marks(watcher.read()).filter((mark) => !stored.has(mark))).toEqual([]);
   }
+});
+
+test("kill -9 during an import shows none of it, and what it wrote is cleared away", async () => {
+  const server = await serverProcess();
+  const db = await openDatabase(readSettings(server.dataDir, server.env));
+  onTestFinished(() => db.destroy().then(server.remove));
+  const owner = await join(server.setupUrl, "Owner");
+  const driveId = await newDrive(owner);
+  const stored = () => db.selectFrom("pages").select("id").where("driveId", "=", driveId).execute();
+  const files = Object.fromEntries(Array.from({ length: 5000 }, (_, n) => [`${n}.md`, "Text"]));
+
+  const importing = importZip(owner, driveId, await zipOf(files)).catch(() => "cut off");
+  await expect.poll(stored, { interval: 5, timeout: 25_000 }).not.toEqual([]);
+  await server.stop("SIGKILL");
+  expect(await importing).toBe("cut off");
+  await db.updateTable("imports").set({ keepUntil: 0 }).execute();
+  await server.start();
+  expect((await owner.api("GET /api/drives/{driveId}/pages", { driveId })).items).toEqual([]);
+  await expect.poll(stored).toEqual([]);
 });

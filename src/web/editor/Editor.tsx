@@ -1,11 +1,12 @@
 import { search } from "@codemirror/search";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { dropCursor, EditorView, placeholder } from "@codemirror/view";
+import { useLocation } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { yCollab } from "y-codemirror.next";
 import * as Y from "yjs";
-import { openPage } from "../features/pages/navigation.tsx";
+import { mainPageId, openPage } from "../features/pages/navigation.tsx";
 import { ClashCards } from "./ClashCards.tsx";
 import { clashMarks } from "./clash-marks.ts";
 import { keys } from "./commands/keys.ts";
@@ -13,7 +14,7 @@ import { holdWhileComposing } from "./composition.ts";
 import { cursors } from "./cursors.ts";
 import { language } from "./language.ts";
 import { menus } from "./menus.ts";
-import { pageOpener } from "./open-link.ts";
+import { pageOpener, showHeading } from "./open-link.ts";
 import { pasting } from "./paste.ts";
 import { preview } from "./preview/preview.ts";
 import { sizeLimit } from "./size-limit.ts";
@@ -117,6 +118,10 @@ export function Editor({ session, pageId, readOnly, overlay, title, onView }: Pr
     [view, readOnly],
   );
   useEffect(() => view?.dispatch({ effects: overlays.reconfigure(overlay ?? []) }), [view, overlay]);
+  const hash = useLocation({ select: (location) => location.hash });
+  useEffect(() => {
+    if (view && hash && mainPageId() === pageId) showHeading(view, hash);
+  }, [view, hash, pageId]);
 
   return (
     <>

@@ -3,7 +3,7 @@ import { EditorView } from "@codemirror/view";
 import { linkedPageId } from "../../shared/links.ts";
 
 /** Shows a page inside the app. */
-export const pageOpener = Facet.define<(pageId: string) => void>();
+export const pageOpener = Facet.define<(pageId: string, anchor?: string) => void>();
 
 /** The page of this server that an address names, also when it was copied whole from the address bar. */
 export function ownPageId(url: string): string | undefined {
@@ -18,7 +18,7 @@ export function canOpen(url: string): boolean {
 
 const letters = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 
-function showHeading(view: EditorView, anchor: string): void {
+export function showHeading(view: EditorView, anchor: string): void {
   const wanted = letters(new URLSearchParams(`a=${anchor}`).get("a") ?? "");
   let pos = 0;
   for (const line of view.state.doc.iterLines()) {
@@ -34,7 +34,7 @@ function showHeading(view: EditorView, anchor: string): void {
 /** Follows a link to a page, a heading, the web or an email address. Any other kind does nothing. */
 export function openLink(view: EditorView, url: string): void {
   const pageId = ownPageId(url);
-  if (pageId) view.state.facet(pageOpener)[0]?.(pageId);
+  if (pageId) view.state.facet(pageOpener)[0]?.(pageId, url.split("#")[1]);
   else if (url.startsWith("#")) showHeading(view, url.slice(1));
   else if (isExternal(url)) window.open(url, "_blank", "noopener,noreferrer");
 }

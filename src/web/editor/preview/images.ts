@@ -36,12 +36,15 @@ class Picture extends WidgetType {
   }
 
   #content(view: EditorView): HTMLElement {
-    const { url, alt } = this;
+    const { url } = this;
+    // Obsidian writes an image's width after its text, as in "Map|300" or "Map|300x200".
+    const [, alt = this.alt, width] = /^(.*)\|(\d+)(?:x\d+)?$/.exec(this.alt) ?? [];
     const name = alt || "Image";
     const missing = chip("span", `${name} · not found`);
     const pageId = ownPageId(url);
     if (pageId || url.startsWith("data:image/")) {
       const image = Object.assign(new Image(), { className: "md-image", alt, draggable: false });
+      if (width) image.width = Number(width);
       image.onload = () => {
         if (pageId && image.isConnected) heights.set(url, image.height);
         view.requestMeasure();

@@ -11,8 +11,8 @@ const keepBeside =
   (pageId: string) =>
   ({ beside }: Split): Split => ({ beside: beside === pageId ? undefined : beside });
 
-export function openPage(pageId: string): void {
-  void router.navigate({ to: "/p/$pageId", params: { pageId }, search: keepBeside(pageId) });
+export function openPage(pageId: string, hash?: string): void {
+  void router.navigate({ to: "/p/$pageId", params: { pageId }, search: keepBeside(pageId), hash });
 }
 
 export function openDrive(driveId: string): void {
