@@ -3,6 +3,10 @@ import { keyOperations } from "./features/accounts/keys.ts";
 import { linkOperations } from "./features/accounts/links.ts";
 import { sessionOperations } from "./features/accounts/sessions.ts";
 import { workspaceOperations } from "./features/accounts/workspace.ts";
+import { agentOperations } from "./features/agents/operations.ts";
+import { agentTools } from "./features/agents/tools.ts";
+import { conversationOperations } from "./features/conversations/operations.ts";
+import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
@@ -32,6 +36,10 @@ const all = [
   ...modelOperations,
   ...fileOperations,
   ...transferOperations,
+  ...conversationOperations,
+  ...runOperations,
+  ...agentOperations,
+  ...agentTools,
 ] as const;
 
 /** Everything that the product can do. */

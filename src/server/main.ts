@@ -6,6 +6,7 @@ import { LIMITS } from "../shared/limits.ts";
 import { operations } from "./api.ts";
 import { issueSetupLink } from "./features/accounts/links.ts";
 import { keepStorageTidy } from "./features/files/housekeeping.ts";
+import { isTool } from "./features/operation.ts";
 import { closeServices, openServices, type Services } from "./features/services.ts";
 import { createApp } from "./http/app.ts";
 import { acceptSockets } from "./http/sockets.ts";
@@ -43,6 +44,7 @@ export async function startServer(
     lock.release();
   };
   try {
+    await services.runs.start(operations.filter(isTool));
     await once(server.listen(listen), "listening");
     const host = ["0.0.0.0", "::"].includes(listen.host) ? "localhost" : listen.host;
     const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;

@@ -43,6 +43,8 @@ interface Definition<R extends Route, I extends z.ZodObject, O extends z.ZodType
   body?: "bytes";
   input: I;
   output: O;
+  /** For a destructive tool's confirm card: exactly what this input would affect. Refuses as the handler would. */
+  affects?(context: C, input: z.output<I>): Promise<string>;
   /** Authorizes the actor itself: no adapter checks rights for it. */
   handler(context: C, input: z.output<I>): Promise<z.output<O>>;
 }

@@ -9,6 +9,7 @@ import { Vault } from "../platform/secrets.ts";
 import type { Settings } from "../platform/settings.ts";
 import { Documents } from "../sync/documents.ts";
 import { Rooms } from "../sync/rooms.ts";
+import { Runner } from "./conversations/runner.ts";
 import { SearchIndex } from "./search/search-index.ts";
 
 /** What lives as long as the server does. */
@@ -22,6 +23,7 @@ export interface Services {
   rooms: Rooms;
   documents: Documents;
   search: SearchIndex;
+  runs: Runner;
 }
 
 export async function openServices(settings: Settings): Promise<Services> {
@@ -37,10 +39,13 @@ export async function openServices(settings: Settings): Promise<Services> {
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });
-  return { settings, log, db, blobs, bus, vault, rooms, documents, search };
+  const runs = new Runner({ db, log }, () => services);
+  const services: Services = { settings, log, db, blobs, bus, vault, rooms, documents, search, runs };
+  return services;
 }
 
 export async function closeServices(services: Services): Promise<void> {
+  await services.runs.close();
   await services.rooms.close();
   await services.search.close();
   await services.db.destroy();

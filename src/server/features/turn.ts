@@ -20,6 +20,12 @@ export interface Place {
 export interface Turn {
   /** Something from these scopes is in the result. */
   read(scopeIds: Iterable<string>): void;
-  /** Called in the transaction that makes the change. */
+  /** Called in the transaction that makes the change, which it rolls back if that needs approval. */
   changed(trx: Db, change: Change): Promise<void>;
+  /** The operation names something outside the actor's rights. Throws if the asker could open it to the turn. */
+  closed?(scopeId: string, title: string): void;
+  /** Called before a change that no rollback could take back, as to live text. Throws if it needs approval. */
+  writing?(page: { scopeId: string; title: string }): Promise<void>;
+  /** Has another agent answer within this turn. */
+  consult?(agent: { id: string; title: string }, question: string): Promise<string>;
 }

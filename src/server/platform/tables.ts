@@ -1,11 +1,12 @@
 import type { ProviderId } from "../../shared/models.ts";
 import type { PageType, Role, Version } from "../../shared/pages.ts";
 import type { TaskStatus } from "../../shared/tasks.ts";
+import type { ConversationTables } from "./migrations/conversations.ts";
 
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
 export type Flag = 0 | 1;
 
-export interface Tables {
+export interface Tables extends ConversationTables {
   migrations: { name: string };
   rateLimits: { key: string; count: number; resetAt: number };
 

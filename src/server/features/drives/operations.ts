@@ -15,6 +15,7 @@ import {
   describeDrive,
   grantsOn,
   openDrives,
+  readDrives,
   requireDrive,
   requireMembers,
   revokeGrants,
@@ -49,7 +50,10 @@ export const driveOperations = [
     output: listOf(Drive),
     async handler({ db, actor, turn }) {
       const drives = await openDrives(db, actor.rights);
-      turn?.read(drives.map((drive) => drive.id).filter((id) => actor.rights.has(id)));
+      await readDrives(
+        { db, actor, turn },
+        drives.map((drive) => drive.id),
+      );
       return whole(drives.map((drive) => describeDrive(actor, drive)));
     },
   }),

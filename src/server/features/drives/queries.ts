@@ -29,13 +29,32 @@ export function openDrives(db: Db, rights: Rights, driveId?: string): Promise<Dr
     .execute();
 }
 
+/** Tells a turn that these drives' names are in a result. Without a drive's own scope, its pages' stand for it. */
+export async function readDrives(
+  { db, actor, turn }: Pick<Context, "db" | "actor" | "turn">,
+  driveIds: string[],
+): Promise<void> {
+  if (!turn) return;
+  turn.read(driveIds.filter((id) => actor.rights.has(id)));
+  const closed = driveIds.filter((id) => !actor.rights.has(id));
+  if (closed.length === 0) return;
+  const pages = db.selectFrom("pages").select("id").where(visible(actor.rights, "pages.id"));
+  turn.read((await pages.where("driveId", "in", closed).execute()).map((page) => page.id));
+}
+
 /** The drive, if the actor holds `role` on it; with no role, if anything in it is open to them. */
 export async function requireDrive(
-  { db, actor }: Pick<Context, "db" | "actor">,
+  { db, actor, turn }: Pick<Context, "db" | "actor" | "turn">,
   driveId: string,
   role?: Role,
 ): Promise<DriveRow> {
-  const [drive = notFound("drive")] = await openDrives(db, actor.rights, driveId);
+  const [drive] = await openDrives(db, actor.rights, driveId);
+  if (turn?.closed && (!drive || (role && !actor.rights.has(driveId)))) {
+    const named = await db.selectFrom("drives").select("name").where("id", "=", driveId).executeTakeFirst();
+    if (named) turn.closed(driveId, named.name);
+  }
+  if (!drive) notFound("drive");
+  await readDrives({ db, actor, turn }, [driveId]);
   if (role && !actor.rights.has(driveId))
     throw new Refusal("forbidden", "You can open only some pages of this drive.");
   if (role) requireRole(actor.rights, driveId, role, "drive");

@@ -31,8 +31,9 @@ export async function requirePage(
 ): Promise<PageRow> {
   const page = await selectPages(db).where("pages.id", "=", pageId).executeTakeFirst();
   if (!page || (page.trashedAt !== null && !options.trashed)) notFound("page");
+  if (actor.rights.has(page.scopeId)) turn?.read([page.scopeId]);
+  else turn?.closed?.(page.scopeId, page.title);
   requireRole(actor.rights, page.scopeId, role, "page");
-  turn?.read([page.scopeId]);
   return page;
 }
 

@@ -29,7 +29,8 @@ interface TextChange {
 
 /** The one way that operations change a document's text. */
 export async function changeText(context: Context, pageId: string, change: TextChange): Promise<Written> {
-  await requireDocument(context, pageId, "editor");
+  const page = await requireDocument(context, pageId, "editor");
+  await context.turn?.writing?.(page);
   const base = await context.documents.textOf(pageId, change.baseVersion);
   try {
     const written = await context.documents.write(pageId, {

@@ -22,7 +22,7 @@ const Edited = z.object({
   version: z.string().optional().describe("Names the text as you left it: the base of your next write."),
 });
 
-function numberLines(
+export function numberLines(
   text: string,
   first: number,
   last = Number.POSITIVE_INFINITY,

@@ -19,6 +19,9 @@ import {
   updatePages,
 } from "./tree.ts";
 
+/** How many of the pages under one a confirm card names. */
+const NAMED_PAGES = 20;
+
 export async function trashPage(tree: TreeContext, page: PageRow): Promise<void> {
   const live = (await subtree(tree.db, page.id)).filter(({ trashRootId }) => trashRootId === null);
   requireWholeSubtree(tree, live, "trash");
@@ -78,6 +81,19 @@ export const trashOperations = [
     route: "DELETE /api/pages/{pageId}",
     input: z.object({ pageId: Id }),
     output: Nothing,
+    async affects(context, { pageId }) {
+      const { title } = await requirePage(context, pageId, "editor");
+      const live = (await subtree(context.db, pageId)).filter(({ trashRootId }) => trashRootId === null);
+      requireWholeSubtree(context, live, "trash");
+      const inside = live.filter(({ depth }) => depth > 0).map(({ id }) => id);
+      if (inside.length === 0) return `Move “${title}” to the trash?`;
+      const pages = context.db.selectFrom("pages").select("title").orderBy("title");
+      const named = await pages.where("id", "in", inside.sort().slice(0, NAMED_PAGES)).execute();
+      const names = named.map((page) => `“${page.title}”`).join(", ");
+      const others = inside.length > named.length ? ` and ${inside.length - named.length} more` : "";
+      const count = inside.length === 1 ? "the page" : `the ${inside.length} pages`;
+      return `Move “${title}” to the trash, with ${count} under it: ${names}${others}?`;
+    },
     async handler(context, { pageId }) {
       await changeTree(context, async (tree) => trashPage(tree, await requirePage(tree, pageId, "editor")));
       return {};

@@ -167,7 +167,7 @@ export async function renamePage(tree: TreeContext, page: PageRow, title: string
 
 /** Nobody takes away, with a folder, pages in it that are closed to them. */
 export function requireWholeSubtree(
-  { actor }: TreeContext,
+  { actor }: Pick<Context, "actor">,
   pages: { scopeId: string }[],
   verb: string,
 ): void {

@@ -1,6 +1,7 @@
 import { type Db, exclusively } from "../database.ts";
 import { accounts } from "./accounts.ts";
 import { primary } from "./columns.ts";
+import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
 import { files } from "./files.ts";
 import { models } from "./models.ts";
@@ -17,6 +18,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   models,
   files,
   tasks,
+  conversations,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

@@ -1,0 +1,43 @@
+import type { LanguageModelV3Usage } from "@ai-sdk/provider";
+import type { TurnError, Usage } from "../../shared/conversations.ts";
+import { LIMITS } from "../../shared/limits.ts";
+
+/** Ends a turn, with a message for the people in the conversation. */
+export class TurnFailure extends Error {
+  readonly code: TurnError["code"];
+
+  constructor(code: TurnError["code"], message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** What a turn has used so far, with every agent that it consulted. It is plain data, and outlasts a pause. */
+export interface Spent {
+  steps: number;
+  milliseconds: number;
+  usage: Usage;
+}
+
+export const nothingSpent = (): Spent => ({
+  steps: 0,
+  milliseconds: 0,
+  usage: { inputTokens: 0, outputTokens: 0, cachedTokens: 0 },
+});
+
+export const overBudget = (limit: string): TurnFailure =>
+  new TurnFailure("budget", `This turn reached its limit of ${limit}. Send another message to go on.`);
+
+export function takeStep(spent: Spent): void {
+  const { steps, tokens } = LIMITS.turn;
+  if (spent.steps >= steps) throw overBudget(`${steps} steps`);
+  if (spent.usage.inputTokens + spent.usage.outputTokens >= tokens)
+    throw overBudget(`${tokens.toLocaleString("en")} tokens`);
+  spent.steps++;
+}
+
+export function addUsage({ usage }: Spent, { inputTokens, outputTokens }: LanguageModelV3Usage): void {
+  usage.inputTokens += inputTokens.total ?? 0;
+  usage.outputTokens += outputTokens.total ?? 0;
+  usage.cachedTokens += inputTokens.cacheRead ?? 0;
+}

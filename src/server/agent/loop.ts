@@ -1,0 +1,118 @@
+import { setTimeout } from "node:timers/promises";
+import type { LanguageModelV3, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
+import { newId } from "../platform/ids.ts";
+import { addUsage, type Spent, TurnFailure, takeStep } from "./budget.ts";
+import { isOverflow, providerFailure, retryDelay } from "./failures.ts";
+import { type Reply, readReply } from "./reply.ts";
+import {
+  type Call,
+  callsOf,
+  type Entry,
+  fit,
+  modelName,
+  type Result,
+  said,
+  sizeOf,
+  textOf,
+  toPrompt,
+} from "./transcript.ts";
+
+export type LoopEvent =
+  | { type: "text"; text: string }
+  | { type: "waiting"; seconds: number }
+  /** The transcript has grown. The loop goes on once this has been handled. */
+  | { type: "entry"; entry: Entry };
+
+export interface Loop {
+  model: LanguageModelV3;
+  system: string[];
+  transcript: Entry[];
+  tools: LanguageModelV3FunctionTool[];
+  /** Gets the transcript as the model saw it, with this step's results so far. */
+  execute(call: Call, transcript: Entry[]): Promise<Result>;
+  emit(event: LoopEvent): void | Promise<void>;
+  spent: Spent;
+  signal: AbortSignal;
+}
+
+/** Some servers number their calls from zero in every reply, and others refuse an id that they have seen. */
+function giveDistinctIds(calls: Call[], transcript: Entry[]): void {
+  const taken = new Set(transcript.flatMap(callsOf).map((call) => call.toolCallId));
+  for (const call of calls) {
+    if (taken.has(call.toolCallId) || !/^[\w-]{1,40}$/.test(call.toolCallId)) call.toolCallId = newId();
+    taken.add(call.toolCallId);
+  }
+}
+
+/** One reply, and the transcript that the model could take. */
+async function ask(loop: Loop, whole: Entry[]): Promise<{ reply: Reply; transcript: Entry[] }> {
+  const { model, system, signal, emit } = loop;
+  // OpenAI otherwise makes every optional field required.
+  const strict = model.provider.startsWith("openai.") ? false : undefined;
+  const tools = loop.tools.map((tool) => ({ ...tool, strict }));
+  let transcript = fit(whole);
+  for (let retries = 0; ; ) {
+    const reply: Reply = { parts: [] };
+    try {
+      const prompt = toPrompt(system, transcript, modelName(model));
+      const { stream } = await model.doStream({ prompt, tools, abortSignal: signal });
+      await readReply(stream, reply, (text) => void emit({ type: "text", text }));
+      return { reply, transcript };
+    } catch (error) {
+      // Text that people have seen stays, and rules out trying again.
+      const seen = textOf({ role: "assistant", parts: reply.parts });
+      if (seen) await emit({ type: "entry", entry: said(seen) });
+      signal.throwIfAborted();
+      const shorter = isOverflow(error) ? fit(transcript, sizeOf(transcript) / 2) : transcript;
+      if (sizeOf(shorter) < sizeOf(transcript)) {
+        transcript = shorter;
+        continue;
+      }
+      const wait = seen ? undefined : retryDelay(error, retries++);
+      if (wait === undefined) throw providerFailure(error);
+      await emit({ type: "waiting", seconds: Math.ceil(wait / 1000) });
+      await setTimeout(wait, undefined, { signal });
+    }
+  }
+}
+
+/**
+ * Has the model answer, running its calls in order, and gives its last words. Whatever `execute` throws leaves
+ * the loop; run on the same transcript later, it goes on with the calls that have no result yet.
+ */
+export async function runLoop(loop: Loop): Promise<string> {
+  const { model, spent, signal } = loop;
+  let transcript = [...fit(loop.transcript)];
+  const add = async (entry: Entry): Promise<void> => {
+    await loop.emit({ type: "entry", entry });
+    transcript.push(entry);
+  };
+  for (;;) {
+    const step = transcript.findLastIndex((entry) => entry.role !== "tool");
+    for (const call of callsOf(transcript[step]).slice(transcript.length - step - 1)) {
+      signal.throwIfAborted();
+      await add({ role: "tool", callId: call.toolCallId, ...(await loop.execute(call, transcript)) });
+    }
+
+    signal.throwIfAborted();
+    takeStep(spent);
+    const asked = await ask(loop, transcript);
+    const { parts, finish } = asked.reply;
+    if (finish) addUsage(spent, finish.usage);
+    const entry: Entry = { role: "assistant", model: modelName(model), parts };
+    giveDistinctIds(callsOf(entry), [...loop.transcript, ...transcript]);
+    const afterCalls = transcript.at(-1)?.role === "tool";
+    transcript = asked.transcript;
+    await add(entry);
+    if (callsOf(entry).length > 0) continue;
+
+    const reason = finish?.finishReason.unified;
+    if (reason === "length" || reason === "content-filter") {
+      const cause = reason === "length" ? "the model's limit on length" : "the provider's content filter";
+      throw new TurnFailure("provider_failed", `The answer was cut off by ${cause}.`);
+    }
+    if (!afterCalls && !textOf(entry).trim())
+      throw new TurnFailure("provider_failed", "The model gave an empty answer.");
+    return textOf(entry);
+  }
+}

@@ -1,0 +1,134 @@
+import type { Turn, TurnList } from "../../../shared/conversations.ts";
+import { applyEvent } from "../../../shared/turns.ts";
+import type { Actor } from "../../access/actor.ts";
+import { pageOf } from "../fields.ts";
+import type { Context } from "../operation.ts";
+import { Feed, type Sink } from "../replies.ts";
+import { type Exposure, type Onlooker, present } from "./exposure.ts";
+import { type Head, idOf, type Logged } from "./log.ts";
+import { type Conversation, findConversation, parseEvent, requireAccess } from "./records.ts";
+
+/** A client that is further behind than this loads the turns again. */
+const REPLAY_EVENTS = 5000;
+
+export const onlooker = ({ rights, userId }: Actor): Onlooker => ({ rights, userIds: [userId] });
+
+/** Some runs' events in order, or with no runs named all that follow `after`; then any text not yet stored. */
+async function eventsOf(
+  { db }: Context,
+  conversationId: string,
+  head: Head,
+  { after = 0, runIds }: { after?: number; runIds?: string[] },
+): Promise<Logged[]> {
+  if (runIds?.length === 0) return [];
+  const events = db.selectFrom("conversationEvents").selectAll().where("seq", ">", after);
+  const rows = await (runIds
+    ? events.where("runId", "in", runIds)
+    : events.where("conversationId", "=", conversationId)
+  ).execute();
+  const ids = [...new Set(rows.flatMap((row) => row.runId ?? []))];
+  const runs = ids.length
+    ? await db.selectFrom("runs").select(["id", "exposure"]).where("id", "in", ids).execute()
+    : [];
+  const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, JSON.parse(run.exposure)]));
+  const logged = rows
+    .sort((a, b) => a.seq - b.seq)
+    .map((row): Logged => ({ id: `${row.seq}`, event: parseEvent(row), exposure: exposures.get(row.runId) }));
+  if (!head.pending || runIds?.includes(head.pending.runId) === false) return logged;
+  const { exposure, ...data } = head.pending;
+  return [...logged, { id: idOf(head), event: { name: "token", data }, exposure }];
+}
+
+/** The newest turns of a thread, as the caller may see them. */
+export function listTurns(
+  context: Context,
+  conversationId: string,
+  wanted: { thread?: number | undefined; cursor?: string | undefined; limit: number },
+): Promise<TurnList> {
+  const { db, actor, runs } = context;
+  return runs.logs.read(conversationId, async (head) => {
+    const currentThread = (await findConversation(db, conversationId)).thread;
+    const { thread = currentThread, cursor, limit } = wanted;
+    const found = await db
+      .selectFrom("runs")
+      .select(["id", "seq"])
+      .where("conversationId", "=", conversationId)
+      .where("thread", "=", thread)
+      .where("seq", "<", Number(/^\d{1,9}$/.exec(cursor ?? "")?.[0] ?? head.seq + 1))
+      .orderBy("seq", "desc")
+      .limit(limit + 1)
+      .execute();
+    const { rows, nextCursor } = pageOf(found, limit, (last) => String(last.seq));
+    const runIds = rows.map((row) => row.id);
+    const person = onlooker(actor);
+    let items: Turn[] = [];
+    for (const { event, exposure } of await eventsOf(context, conversationId, head, { runIds })) {
+      const shown = present(event, exposure, person);
+      if (shown) items = applyEvent(items, shown);
+    }
+    return { items, nextCursor, thread, currentThread, lastEventId: idOf(head) };
+  });
+}
+
+async function openRuns({ db }: Context, conversationId: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("runs")
+    .select("id")
+    .where("state", "in", ["queued", "running", "paused"])
+    .where("conversationId", "=", conversationId)
+    .execute();
+  return rows.map((row) => row.id);
+}
+
+/**
+ * A conversation's events after `lastEventId`; without one, from the start of its unfinished turns.
+ * With `runId`, only that turn's, and the stream ends when it does.
+ */
+export function eventFeed(
+  context: Context,
+  conversation: Conversation,
+  { lastEventId = "", runId }: { lastEventId?: string | undefined; runId?: string },
+): Feed {
+  const { db, runs } = context;
+  const [, seq, offset = "0"] = /^(\d{1,9})(?:\.(\d{1,9}))?$/.exec(lastEventId) ?? [];
+  const after = Number(seq ?? 0);
+  let person = onlooker(context.actor);
+  let hiddenRun: string | undefined;
+
+  function send(sink: Sink, { id, event, exposure }: Logged): void {
+    if (runId && !("runId" in event.data && event.data.runId === runId)) return;
+    const shown = present(event, exposure, person);
+    if (!shown || (shown.name === "hidden" && shown.data.runId === hiddenRun)) return;
+    if (shown.name === "hidden") hiddenRun = shown.data.runId;
+    sink.send(shown.name, shown.data, id);
+    if (runId && shown.name === "done") sink.end();
+  }
+
+  async function catchUp(sink: Sink, head: Head): Promise<void> {
+    if (!runId && seq && (after > head.seq || head.seq - after > REPLAY_EVENTS))
+      return sink.send("reset", {}, idOf(head));
+    const runIds = runId ? [runId] : seq ? undefined : await openRuns(context, conversation.id);
+    for (const logged of await eventsOf(context, conversation.id, head, { after, runIds })) {
+      const { id, event } = logged;
+      // The client has the start of the text that followed its last stored event.
+      if (event.name === "token" && (id === `${after + 1}` || id.startsWith(`${after}.`)))
+        event.data.text = event.data.text.slice(Number(offset));
+      if (event.name !== "token" || event.data.text) send(sink, logged);
+    }
+    if (runId && !(await openRuns(context, conversation.id)).includes(runId)) sink.end();
+  }
+
+  return new Feed({
+    async check(actor) {
+      await requireAccess({ db, actor }, conversation, "viewer");
+      person = onlooker(actor);
+    },
+    open: (sink) =>
+      runs.logs.watch(
+        conversation.id,
+        sink.signal,
+        (head) => catchUp(sink, head),
+        (logged) => send(sink, logged),
+      ),
+  });
+}

@@ -1,0 +1,130 @@
+import type {
+  Confirm,
+  ConversationEvent,
+  Message,
+  NewMessage,
+  PageRef,
+} from "../../../shared/conversations.ts";
+import type { Role } from "../../../shared/pages.ts";
+import type { KeyScope } from "../../access/actor.ts";
+import type { Spent } from "../../agent/budget.ts";
+import type { Db } from "../../platform/database.ts";
+import { notFound } from "../../platform/errors.ts";
+import { newId } from "../../platform/ids.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { requireAgent } from "../agents/config.ts";
+import type { Context } from "../operation.ts";
+import { requirePage } from "../pages/queries.ts";
+import type { Exposure } from "./exposure.ts";
+
+export type Conversation = Tables["conversations"];
+
+export interface RunRequest {
+  agentId: string;
+  question: Message;
+  pageContext?: NewMessage["pageContext"];
+  keyScopes?: readonly KeyScope[];
+  /** Nobody is there to answer a card. */
+  unattended?: boolean;
+}
+
+/** What saying yes to a card allows. */
+export type Permit = { read: string } | { write: string } | { call: string };
+
+/** What a run needs, beside its transcript, to go on after a pause. */
+export interface Progress {
+  spent: Spent;
+  model?: string;
+  agentName?: string;
+  card?: Confirm & { callId: string; permit: Permit };
+  /** Scopes that the asker has opened to this run. */
+  widened: string[];
+  approvedCalls: string[];
+  declinedCalls: string[];
+  notes: string[];
+  /** The pages that it read, and those that it was given and may not have used. */
+  sources: PageRef[];
+  offered: PageRef[];
+}
+
+export type RunRecord = Omit<Tables["runs"], "request" | "exposure" | "progress"> & {
+  request: RunRequest;
+  exposure: Exposure;
+  progress: Progress;
+};
+
+export const parseRun = (row: Tables["runs"]): RunRecord => ({
+  ...row,
+  request: JSON.parse(row.request),
+  exposure: JSON.parse(row.exposure),
+  progress: JSON.parse(row.progress),
+});
+
+export const parseEvent = (row: { name: string; data: string }): ConversationEvent =>
+  ({ name: row.name, data: JSON.parse(row.data) }) as ConversationEvent;
+
+export async function findRun(db: Db, runId: string): Promise<RunRecord> {
+  const row = await db.selectFrom("runs").selectAll().where("id", "=", runId).executeTakeFirst();
+  return parseRun(row ?? notFound("turn"));
+}
+
+export async function saveRun(
+  db: Db,
+  { id, exposure, progress }: RunRecord,
+  more: Partial<Pick<RunRecord, "state" | "answer">> = {},
+): Promise<void> {
+  await db
+    .updateTable("runs")
+    .set({ exposure: JSON.stringify(exposure), progress: JSON.stringify(progress), ...more })
+    .where("id", "=", id)
+    .execute();
+}
+
+export async function findConversation(db: Db, id: string): Promise<Conversation> {
+  const row = await db.selectFrom("conversations").selectAll().where("id", "=", id).executeTakeFirst();
+  return row ?? notFound("conversation");
+}
+
+export async function addConversation(db: Db, of: { pageId: string } | { ownerId: string }): Promise<string> {
+  const id = newId();
+  await db
+    .insertInto("conversations")
+    .values({ id, seq: 0, thread: 1, ...of })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+  return id;
+}
+
+/** An AI_CHAT page's conversation, which begins when it is first asked for. It checks no rights. */
+export async function conversationOf(db: Db, pageId: string): Promise<Conversation> {
+  const query = db.selectFrom("conversations").selectAll().where("pageId", "=", pageId);
+  const found = await query.executeTakeFirst();
+  if (found) return found;
+  await addConversation(db, { pageId });
+  return query.executeTakeFirstOrThrow();
+}
+
+export async function requireChat(context: Context, pageId: string, role: Role): Promise<Conversation> {
+  await requireAgent(context, pageId, role);
+  return conversationOf(context.db, pageId);
+}
+
+export async function requireAccess(
+  context: Pick<Context, "db" | "actor">,
+  { pageId, ownerId }: Conversation,
+  role: Role,
+): Promise<void> {
+  if (pageId) await requirePage(context, pageId, role);
+  else if (ownerId !== context.actor.userId) notFound("conversation");
+}
+
+export async function requireRun(
+  context: Context,
+  runId: string,
+  role: Role,
+): Promise<{ run: RunRecord; conversation: Conversation }> {
+  const run = await findRun(context.db, runId);
+  const conversation = await findConversation(context.db, run.conversationId);
+  await requireAccess(context, conversation, role);
+  return { run, conversation };
+}

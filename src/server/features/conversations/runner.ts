@@ -1,0 +1,160 @@
+import { LIMITS } from "../../../shared/limits.ts";
+import { isOpen } from "../../../shared/turns.ts";
+import type { Actor } from "../../access/actor.ts";
+import { overBudget, TurnFailure } from "../../agent/budget.ts";
+import { Refusal } from "../../platform/errors.ts";
+import type { Tool } from "../operation.ts";
+import type { Services } from "../services.ts";
+import { Paused } from "./calls.ts";
+import { finishRun, type NewTurn, type Outcome, queueRun } from "./lifecycle.ts";
+import { ConversationLogs } from "./log.ts";
+import { findConversation, findRun, parseRun, type RunRecord } from "./records.ts";
+import { Run } from "./run.ts";
+import { work } from "./work.ts";
+
+const STOPPED = new Error("Someone stopped the turn.");
+const INTERRUPTED = new TurnFailure("interrupted", "The server restarted during this turn. Try it again.");
+
+const failed = ({ code, message }: TurnFailure): Outcome => ({ status: "failed", error: { code, message } });
+
+/** Works through each conversation's queue, one run at a time. The queues themselves are in the database. */
+export class Runner {
+  readonly logs: ConversationLogs;
+  /** Every operation that an agent can be given. */
+  tools: readonly Tool[] = [];
+  readonly #services: () => Services;
+  readonly #queues = new Map<string, Promise<void>>();
+  readonly #working = new Map<string, { controller: AbortController; ended: Promise<void> }>();
+  readonly #locks = new Set<string>();
+  #closed = false;
+
+  constructor({ db, log }: Pick<Services, "db" | "log">, services: () => Services) {
+    this.logs = new ConversationLogs(db, log);
+    this.#services = services;
+  }
+
+  /** Fails the runs that the last process left running, and goes on with those that it left waiting. */
+  async start(tools: readonly Tool[]): Promise<void> {
+    this.tools = tools;
+    const runs = this.#services().db.selectFrom("runs");
+    for (const run of (await runs.selectAll().where("state", "=", "running").execute()).map(parseRun))
+      await this.logs.append(run.conversationId, (trx, add) => finishRun(trx, add, run, failed(INTERRUPTED)));
+    const waiting = await runs.select("conversationId").where("state", "=", "queued").execute();
+    for (const { conversationId } of waiting) this.wake(conversationId);
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    for (const { controller } of this.#working.values()) controller.abort(INTERRUPTED);
+    await Promise.all(this.#queues.values());
+  }
+
+  /** Gives the run's id once the message is stored. */
+  async send(conversationId: string, actor: Actor, turn: NewTurn): Promise<string> {
+    const runId = await this.logs.append(conversationId, (trx, add) =>
+      queueRun(trx, add, conversationId, actor, turn),
+    );
+    this.wake(conversationId);
+    return runId;
+  }
+
+  /** Gives the next queued run its turn, and resolves when that and all before it have ended or paused. */
+  wake(conversationId: string): Promise<void> {
+    const next = (this.#queues.get(conversationId) ?? Promise.resolve())
+      .then(() => this.#takeNext(conversationId))
+      .catch((err: unknown) => this.#services().log.error({ err }, "A turn could not be stored"))
+      .finally(() => this.#queues.get(conversationId) === next && this.#queues.delete(conversationId));
+    this.#queues.set(conversationId, next);
+    return next;
+  }
+
+  /** Resolves once the run has ended, whatever state it was in. */
+  async stop({ id, conversationId }: RunRecord): Promise<void> {
+    for (;;) {
+      const working = await this.logs.append(conversationId, async (trx, add) => {
+        const run = await findRun(trx, id);
+        const found = this.#working.get(id);
+        if (!found && isOpen(run.state)) await finishRun(trx, add, run, { status: "stopped" });
+        return found;
+      });
+      if (!working) return;
+      working.controller.abort(STOPPED);
+      await working.ended;
+    }
+  }
+
+  /** Runs work on a finished turn, such as its undo, that must not run twice at once. */
+  async alone<T>(runId: string, task: () => Promise<T>): Promise<T> {
+    if (this.#locks.has(runId)) throw new Refusal("conflict", "This turn is being undone already.");
+    this.#locks.add(runId);
+    return task().finally(() => this.#locks.delete(runId));
+  }
+
+  async #takeNext(conversationId: string): Promise<void> {
+    if (this.#closed) return;
+    const controller = new AbortController();
+    let end = (): void => {};
+    const ended = new Promise<void>((resolve) => {
+      end = resolve;
+    });
+    let runId = "";
+    try {
+      const run = await this.logs.append(conversationId, async (trx, add) => {
+        const row = await trx
+          .selectFrom("runs")
+          .selectAll()
+          .where("state", "=", "queued")
+          .where("conversationId", "=", conversationId)
+          .orderBy("seq")
+          .limit(1)
+          .executeTakeFirst();
+        if (!row || this.#closed) return undefined;
+        runId = row.id;
+        this.#working.set(runId, { controller, ended });
+        await trx.updateTable("runs").set({ state: "running" }).where("id", "=", runId).execute();
+        add({ name: "state", data: { runId, state: "running" } });
+        const conversation = await findConversation(trx, conversationId);
+        return new Run(this.#services(), conversation, parseRun(row), controller.signal);
+      });
+      if (run) await this.#execute(run, controller);
+    } finally {
+      this.#working.delete(runId);
+      end();
+    }
+  }
+
+  async #execute(run: Run, controller: AbortController): Promise<void> {
+    const { record, signal } = run;
+    const { spent } = record.progress;
+    const { minutes } = LIMITS.turn;
+    const started = Date.now();
+    const timeUp = (): void => controller.abort(overBudget(`${minutes} minutes`));
+    const timer = setTimeout(timeUp, minutes * 60_000 - spent.milliseconds);
+    const error = await work(run, run.assignment).then(
+      () => undefined,
+      (thrown: unknown) => (signal.aborted && !(thrown instanceof Paused) ? signal.reason : thrown),
+    );
+    clearTimeout(timer);
+    spent.milliseconds += Date.now() - started;
+
+    const { card } = record.progress;
+    if (!card) {
+      const outcome = this.#outcomeOf(error);
+      return this.logs.append(record.conversationId, (trx, add) => finishRun(trx, add, record, outcome));
+    }
+    const { confirmId, reason, summary } = card;
+    run.tell({ name: "state", data: { runId: record.id, state: "paused" } });
+    run.tell({ name: "confirm", data: { runId: record.id, confirmId, reason, summary } });
+    await run.commit({ state: "paused" });
+  }
+
+  #outcomeOf(error: unknown): Outcome {
+    if (error === undefined) return { status: "completed" };
+    if (error === STOPPED) return { status: "stopped" };
+    if (error instanceof TurnFailure) return failed(error);
+    if (error instanceof Refusal)
+      return failed(new TurnFailure(error.status < 500 ? "forbidden" : "internal", error.message));
+    this.#services().log.error({ err: error }, "A turn failed");
+    return failed(new TurnFailure("internal", "Something went wrong on the server. Its log says more."));
+  }
+}
