@@ -83,6 +83,8 @@ export async function scriptedModel() {
   const requests: ModelRequest[] = [];
   const steps: Step[] = [];
   let fallback: Step | undefined;
+  // aimock does not stop while a reply is held back.
+  const closing = gate();
   const exchanges = new Map<string, { path: string; raw: string; reply?: Reply }>();
 
   const mock = new LLMock({ host: "127.0.0.1", port: 0, chunkSize: 8, logLevel: "silent" });
@@ -93,7 +95,10 @@ export async function scriptedModel() {
       const request = describeRequest(exchange.path, exchange.raw, body);
       requests.push(request);
       const step = steps.shift() ?? fallback ?? { error: { status: 400, message: "The script has ended." } };
-      const reply = typeof step === "function" ? await step(request) : step;
+      const reply =
+        typeof step === "function"
+          ? await Promise.race([step(request), closing.opened.then(() => "")])
+          : step;
       exchange.reply = typeof reply === "string" ? { text: reply } : reply;
       return fixtureOf(exchange.reply);
     },
@@ -135,6 +140,7 @@ export async function scriptedModel() {
     fallback = undefined;
   });
   afterAll(async () => {
+    closing.open();
     front.close().closeAllConnections();
     await mock.stop();
   });

@@ -1,4 +1,3 @@
-import type { LanguageModelV3Usage } from "@ai-sdk/provider";
 import type { TurnError, Usage } from "../../shared/conversations.ts";
 import { LIMITS } from "../../shared/limits.ts";
 
@@ -36,8 +35,8 @@ export function takeStep(spent: Spent): void {
   spent.steps++;
 }
 
-export function addUsage({ usage }: Spent, { inputTokens, outputTokens }: LanguageModelV3Usage): void {
-  usage.inputTokens += inputTokens.total ?? 0;
-  usage.outputTokens += outputTokens.total ?? 0;
-  usage.cachedTokens += inputTokens.cacheRead ?? 0;
+export function addUsage({ usage }: Spent, more: Usage): void {
+  usage.inputTokens += more.inputTokens;
+  usage.outputTokens += more.outputTokens;
+  usage.cachedTokens += more.cachedTokens;
 }

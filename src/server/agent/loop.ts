@@ -97,8 +97,8 @@ export async function runLoop(loop: Loop): Promise<string> {
     signal.throwIfAborted();
     takeStep(spent);
     const asked = await ask(loop, transcript);
-    const { parts, finish } = asked.reply;
-    if (finish) addUsage(spent, finish.usage);
+    const { parts, usage, finishReason: reason } = asked.reply;
+    if (usage) addUsage(spent, usage);
     const entry: Entry = { role: "assistant", model: modelName(model), parts };
     giveDistinctIds(callsOf(entry), [...loop.transcript, ...transcript]);
     const afterCalls = transcript.at(-1)?.role === "tool";
@@ -106,7 +106,6 @@ export async function runLoop(loop: Loop): Promise<string> {
     await add(entry);
     if (callsOf(entry).length > 0) continue;
 
-    const reason = finish?.finishReason.unified;
     if (reason === "length" || reason === "content-filter") {
       const cause = reason === "length" ? "the model's limit on length" : "the provider's content filter";
       throw new TurnFailure("provider_failed", `The answer was cut off by ${cause}.`);

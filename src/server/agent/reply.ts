@@ -2,8 +2,9 @@ import type {
   LanguageModelV3FinishReason,
   LanguageModelV3StreamPart,
   LanguageModelV3TextPart,
-  LanguageModelV3Usage,
 } from "@ai-sdk/provider";
+import { z } from "zod";
+import type { Usage } from "../../shared/conversations.ts";
 import type { Part } from "./transcript.ts";
 
 const FLUSH_MS = 30;
@@ -12,8 +13,19 @@ type Block = Omit<LanguageModelV3TextPart, "type"> & { type: "text" | "reasoning
 
 export interface Reply {
   parts: Part[];
-  finish?: { usage: LanguageModelV3Usage; finishReason: LanguageModelV3FinishReason };
+  usage?: Usage;
+  finishReason?: LanguageModelV3FinishReason["unified"];
 }
+
+/** Some compatible servers end on a chunk that has only `usage`, which the provider package reports as an error. */
+const UsageAlone = z.object({
+  value: z.object({
+    choices: z.null().optional(),
+    usage: z.object({ prompt_tokens: z.number().catch(0), completion_tokens: z.number().catch(0) }),
+  }),
+});
+/** Others never give a reason for ending. If they have reported usage, the reply is whole all the same. */
+const NoFinishReason = z.object({ message: z.string().includes("without a finish reason") });
 
 /** Arguments that are not a JSON object stay the string that they came as. */
 function parseArguments(json: string): unknown {
@@ -35,6 +47,7 @@ export async function readReply(
   onText: (text: string) => void,
 ): Promise<void> {
   const blocks = { text: new Map<string, Block>(), reasoning: new Map<string, Block>() };
+  let unfinished: unknown;
   let gathered = "";
   let timer: NodeJS.Timeout | undefined;
   const flush = (): void => {
@@ -79,13 +92,31 @@ export async function readReply(
           reply.parts.push({ type, toolCallId, toolName, input: parseArguments(input), providerOptions });
           break;
         }
-        case "finish":
-          reply.finish = event;
+        case "finish": {
+          const { inputTokens: input, outputTokens: output } = event.usage;
+          reply.finishReason = event.finishReason.unified;
+          if (input.total === undefined && output.total === undefined) break;
+          reply.usage = {
+            inputTokens: input.total ?? 0,
+            outputTokens: output.total ?? 0,
+            cachedTokens: input.cacheRead ?? 0,
+          };
           break;
-        case "error":
-          throw event.error;
+        }
+        case "error": {
+          const usage = UsageAlone.safeParse(event.error).data?.value.usage;
+          if (usage)
+            reply.usage = {
+              inputTokens: usage.prompt_tokens,
+              outputTokens: usage.completion_tokens,
+              cachedTokens: 0,
+            };
+          else if (NoFinishReason.safeParse(event.error).success) unfinished = event.error;
+          else throw event.error;
+        }
       }
     }
+    if (unfinished && !reply.usage) throw unfinished;
   } finally {
     flush();
     clearTimeout(timer);
