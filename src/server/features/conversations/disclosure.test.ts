@@ -101,6 +101,9 @@ test("a direct read waits for the asker, who releases the answer but never the p
   );
   expect(model.requests[6]?.raw).toContain("withheld");
   expect(await seenBy(editor, chat)).toContain("It is ample.");
+
+  await owner.api("PUT /api/pages/{pageId}/access", { pageId: secret, restricted: false });
+  for (const person of [owner, joiner]) expect(await seenBy(person, chat)).toContain(MARKER);
 });
 
 test("someone who joins during an answer gets a placeholder, and none of its changes", async () => {

@@ -3,7 +3,7 @@ import type { Message } from "../../../shared/conversations.ts";
 import { runLoop } from "../../agent/loop.ts";
 import { type Entry, said, sizeOf } from "../../agent/transcript.ts";
 import type { Db } from "../../platform/database.ts";
-import { type Exposure, type Onlooker, sightOf, union } from "./exposure.ts";
+import { type Exposure, followLiftedScopes, type Onlooker, sightOf, union } from "./exposure.ts";
 import { parseRun, type RunRecord } from "./records.ts";
 
 /** Past either, the older turns are summarised, down to about a third of it. */
@@ -73,6 +73,10 @@ export async function loadHistory(
     .where("seq", ">", summary?.seq ?? 0)
     .execute();
   const runs = rows.filter(({ fate }) => fate !== "retried").map(parseRun);
+  await followLiftedScopes(
+    db,
+    runs.map((run) => run.exposure),
+  );
   const sights = new Map(runs.map((run) => [run, sightOf(run.exposure, readers)]));
   const steps = await loadEntries(
     db,

@@ -4,7 +4,7 @@ import type { Actor } from "../../access/actor.ts";
 import { pageOf } from "../fields.ts";
 import type { Context } from "../operation.ts";
 import { Feed, type Sink } from "../replies.ts";
-import { type Exposure, type Onlooker, present } from "./exposure.ts";
+import { type Exposure, followLiftedScopes, type Onlooker, present } from "./exposure.ts";
 import { type Head, idOf, type Logged } from "./log.ts";
 import { type Conversation, findConversation, parseEvent, requireAccess } from "./records.ts";
 
@@ -31,6 +31,7 @@ async function eventsOf(
     ? await db.selectFrom("runs").select(["id", "exposure"]).where("id", "in", ids).execute()
     : [];
   const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, JSON.parse(run.exposure)]));
+  await followLiftedScopes(db, [...exposures.values()]);
   const logged = rows
     .sort((a, b) => a.seq - b.seq)
     .map((row): Logged => ({ id: `${row.seq}`, event: parseEvent(row), exposure: exposures.get(row.runId) }));

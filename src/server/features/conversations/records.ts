@@ -15,7 +15,7 @@ import type { Tables } from "../../platform/tables.ts";
 import { requireAgent } from "../agents/config.ts";
 import type { Context } from "../operation.ts";
 import { requirePage } from "../pages/queries.ts";
-import type { Exposure } from "./exposure.ts";
+import { type Exposure, followLiftedScopes } from "./exposure.ts";
 
 export type Conversation = Tables["conversations"];
 
@@ -126,5 +126,6 @@ export async function requireRun(
   const run = await findRun(context.db, runId);
   const conversation = await findConversation(context.db, run.conversationId);
   await requireAccess(context, conversation, role);
+  await followLiftedScopes(context.db, [run.exposure]);
   return { run, conversation };
 }
