@@ -1,5 +1,6 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { ProviderId } from "../../shared/models.ts";
+import { paced } from "./pacing.ts";
 
 /** Where a provider is reached, and with what. */
 export interface Connection {
@@ -26,7 +27,9 @@ export const guardedFetch =
 /** Each provider's package is loaded when its first model is used. */
 export async function languageModel(connection: Connection, modelId: string): Promise<LanguageModelV3> {
   const { provider, baseUrl, apiKey } = connection;
-  const options = { baseURL: baseUrl, apiKey, fetch: guardedFetch(connection) };
+  const guarded = guardedFetch(connection);
+  const pacedFetch: typeof fetch = async (input, init) => paced(await guarded(input, init));
+  const options = { baseURL: baseUrl, apiKey, fetch: pacedFetch };
   switch (provider) {
     case "anthropic":
       return (await import("@ai-sdk/anthropic")).createAnthropic(options)(modelId);

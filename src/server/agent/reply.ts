@@ -7,8 +7,6 @@ import { z } from "zod";
 import type { Usage } from "../../shared/conversations.ts";
 import type { Part } from "./transcript.ts";
 
-const FLUSH_MS = 30;
-
 type Block = Omit<LanguageModelV3TextPart, "type"> & { type: "text" | "reasoning" };
 
 export interface Reply {
@@ -39,7 +37,7 @@ function parseArguments(json: string): unknown {
 
 /**
  * Reads a provider's stream into `reply`, which keeps what had come if the stream breaks. `onText` gets the
- * first text at once, and the rest gathered every few milliseconds.
+ * text of all the deltas that arrived together.
  */
 export async function readReply(
   stream: ReadableStream<LanguageModelV3StreamPart>,
@@ -49,10 +47,7 @@ export async function readReply(
   const blocks = { text: new Map<string, Block>(), reasoning: new Map<string, Block>() };
   let unfinished: unknown;
   let gathered = "";
-  let timer: NodeJS.Timeout | undefined;
   const flush = (): void => {
-    clearTimeout(timer);
-    timer = gathered ? setTimeout(flush, FLUSH_MS) : undefined;
     if (gathered) onText(gathered);
     gathered = "";
   };
@@ -75,8 +70,8 @@ export async function readReply(
       switch (event.type) {
         case "text-delta":
           extend("text", event);
+          if (!gathered) setImmediate(flush);
           gathered += event.delta;
-          if (!timer) flush();
           break;
         case "text-start":
         case "text-end":
@@ -119,6 +114,5 @@ export async function readReply(
     if (unfinished && !reply.usage) throw unfinished;
   } finally {
     flush();
-    clearTimeout(timer);
   }
 }
