@@ -1,0 +1,157 @@
+import type { KeyScope } from "../../src/server/access/actor.ts";
+import { PASSWORD } from "../support/people.ts";
+import type { World } from "./world.ts";
+
+/** Who may call an operation: anyone, any member, a workspace admin, a key's maker, a turn's asker, or a role. */
+export type Need = "anyone" | "member" | "workspaceAdmin" | "maker" | "asker" | "viewer" | "editor" | "admin";
+
+/** Stated here by hand, so that it checks what the server derives. `session` means that no key will do. */
+export type Keys = KeyScope[] | "session";
+
+type Row = [Need, Keys, ((world: World) => object | Promise<object>)?];
+
+const READ: Keys = ["read"];
+const WRITE: Keys = ["write"];
+const RUN: Keys = ["write", "agent:run"];
+const DELETE: Keys = ["delete"];
+
+const drive =
+  (more = {}) =>
+  (world: World) => ({ driveId: world.driveId, ...more });
+const page =
+  (kind: "document" | "trashed" | "list" | "file" | "chat" | "turn" | "card", more = {}) =>
+  async (world: World) => ({ ...(await world[kind]()), ...more });
+const workspace =
+  (more = {}) =>
+  ({ workspaceId }: World) => ({ workspaceId, ...more });
+const member =
+  (more = {}) =>
+  async (world: World) => ({
+    workspaceId: world.workspaceId,
+    driveId: world.driveId,
+    userId: await world.spareMember(),
+    ...more,
+  });
+const provider = (world: World) => ({
+  provider: "openai",
+  apiKey: "scripted",
+  baseUrl: `${world.model.url}/v1`,
+});
+
+export const ROWS: Record<string, Row> = {
+  get_status: ["anyone", []],
+  sign_in: ["anyone", [], ({ owner }) => ({ email: owner.email, password: PASSWORD })],
+  get_link: ["anyone", [], (world) => world.invitation()],
+  use_link: [
+    "anyone",
+    [],
+    async (world) => ({ ...(await world.invitation()), name: "New", password: PASSWORD }),
+  ],
+
+  get_me: ["member", []],
+  sign_out: ["member", "session"],
+  update_me: ["member", "session", () => ({ name: "Renamed" })],
+  change_password: ["member", "session", () => ({ currentPassword: PASSWORD, newPassword: PASSWORD })],
+  list_keys: ["member", "session"],
+  create_key: ["member", "session", () => ({ name: "Key", scopes: ["read"] })],
+  revoke_key: ["maker", "session", (world) => world.key()],
+
+  list_members: ["member", READ, workspace()],
+  rename_workspace: ["workspaceAdmin", "session", workspace({ name: "Renamed" })],
+  set_member_role: ["workspaceAdmin", "session", member({ role: "admin" })],
+  remove_member: ["workspaceAdmin", "session", member()],
+  create_reset_link: ["workspaceAdmin", "session", member()],
+  list_invitations: ["workspaceAdmin", "session", workspace()],
+  create_invitation: ["workspaceAdmin", "session", workspace()],
+  revoke_invitation: ["workspaceAdmin", "session", (world) => world.invitation()],
+
+  get_model_status: ["member", READ],
+  list_models: ["member", READ, () => ({ provider: "compatible" })],
+  set_own_model: ["member", "session", () => ({ aiProvider: null })],
+  test_provider: ["workspaceAdmin", "session", () => ({ provider: "compatible" })],
+  connect_provider: ["workspaceAdmin", "session", provider],
+  disconnect_provider: ["workspaceAdmin", "session", provider],
+  set_server_model: ["workspaceAdmin", "session", () => ({ aiProvider: null })],
+
+  list_drives: ["member", READ],
+  create_drive: ["member", WRITE, () => ({ name: "New" })],
+  get_drive: ["viewer", READ, drive()],
+  update_drive: ["admin", WRITE, drive({ intelligence: true })],
+  delete_drive: ["admin", DELETE, async (world) => ({ driveId: await world.spareDrive() })],
+  list_drive_members: ["viewer", READ, drive()],
+  set_drive_member: ["admin", WRITE, member({ role: "viewer" })],
+  remove_drive_member: ["admin", WRITE, member()],
+
+  watch_tree: ["member", READ],
+  list_pages: ["viewer", READ, drive()],
+  list_trash: ["viewer", READ, drive()],
+  create_page: [
+    "editor",
+    WRITE,
+    async (world) => ({ driveId: world.driveId, parentId: (await world.document()).pageId, title: "New" }),
+  ],
+  show_page: ["viewer", READ, page("document")],
+  read_page: ["viewer", READ, page("document")],
+  edit_page: ["editor", WRITE, page("document", { content: "New" })],
+  update_page: ["editor", WRITE, page("document", { content: "New" })],
+  replace_lines: ["editor", WRITE, page("document", { startLine: 1, content: "New" })],
+  rename_page: ["editor", WRITE, page("document", { title: "New" })],
+  move_page: [
+    "editor",
+    WRITE,
+    async (world) => ({ ...(await world.document()), parentId: (await world.document()).pageId }),
+  ],
+  trash: ["editor", DELETE, page("document")],
+  restore: ["editor", WRITE, page("trashed")],
+  erase_page: ["admin", DELETE, page("trashed")],
+  get_page_access: ["viewer", READ, page("document")],
+  set_page_access: ["admin", WRITE, page("document", { restricted: true })],
+
+  list_versions: ["viewer", READ, page("document")],
+  get_version: ["viewer", READ, page("document", { number: 1 })],
+  restore_version: ["editor", WRITE, page("document", { number: 0 })],
+  get_authorship: ["viewer", READ, page("document")],
+
+  list_tasks: ["viewer", READ, page("list")],
+  create_task: ["editor", WRITE, page("list", { title: "New" })],
+  update_task: ["editor", WRITE, page("list", { status: "done" })],
+  delete_task: ["editor", DELETE, page("list")],
+
+  search_pages: ["member", READ, () => ({ q: "secret" })],
+  search: ["viewer", READ, drive({ query: "secret" })],
+  regex_search: ["viewer", READ, drive({ pattern: "secre." })],
+  glob_search: ["viewer", READ, drive({ pattern: "**" })],
+  multi_drive_search: ["member", READ, () => ({ searchQuery: "secret" })],
+
+  put_file: ["editor", WRITE, drive({ path: "new.txt", bytes: "text" })],
+  attach_file: ["editor", WRITE, page("document", { name: "new.txt", bytes: "text" })],
+  download_file: ["viewer", READ, page("file")],
+  import_zip: ["editor", WRITE, async (world) => ({ driveId: world.driveId, bytes: await world.zip() })],
+  list_imports: ["member", READ],
+  export_zip: ["viewer", READ, drive()],
+
+  get_agent_config: ["viewer", READ, page("chat")],
+  update_agent_config: ["editor", WRITE, page("chat", { role: "WRITER" })],
+  get_agent_view: ["editor", READ, page("chat")],
+  list_agent_tools: ["member", READ],
+  list_agents: ["viewer", READ, drive()],
+  multi_drive_list_agents: ["member", READ],
+  ask_agent: [
+    "viewer",
+    ["read", "agent:run"],
+    async (world) => ({ agentId: (await world.chat()).pageId, question: "Well?" }),
+  ],
+
+  list_turns: ["viewer", READ, page("turn")],
+  list_messages: ["viewer", READ, page("turn")],
+  list_threads: ["viewer", READ, page("turn")],
+  watch_conversation: ["viewer", READ, page("turn")],
+  get_change: ["viewer", READ, page("turn", { index: 0 })],
+  send_message: ["editor", RUN, page("chat", { content: "Hello" })],
+  announce_typing: ["editor", RUN, page("chat")],
+  start_thread: ["editor", RUN, page("turn")],
+  stop_run: ["editor", RUN, page("turn")],
+  retry_run: ["editor", RUN, page("turn")],
+  undo_run: ["editor", RUN, page("turn")],
+  confirm_run: ["asker", RUN, page("card", { approve: false })],
+};
