@@ -1,8 +1,14 @@
 import { availableParallelism, cpus } from "node:os";
+import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
 import { type Row, table } from "./results.ts";
 import { benchSync } from "./sync.ts";
 
-const SUITES: Record<string, () => Promise<Row[]>> = { sync: benchSync };
+const SUITES: Record<string, () => Promise<Row[]>> = {
+  sync: benchSync,
+  streaming: benchStreaming,
+  context: benchContext,
+  heap: benchHeap,
+};
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);
 const rows: Row[] = [];
