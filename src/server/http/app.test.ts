@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { testServer } from "../../../test/support/server.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { operations } from "../api.ts";
@@ -46,4 +46,18 @@ test("an unknown API route is a JSON 404, and every answer forbids remote resour
   expect(response.headers.get("content-security-policy")).toContain(
     "default-src 'self'; img-src 'self' data: blob:",
   );
+});
+
+test("a quiet event stream tells proxies not to buffer it, and sends heartbeats", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const response = await owner.api.fetch("GET /api/events");
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  expect([response.headers.get("x-accel-buffering"), (await reader?.read())?.value]).toEqual([
+    "no",
+    ": open\n\n",
+  ]);
+  vi.advanceTimersByTime(15_000);
+  expect((await reader?.read())?.value).toBe(": still here\n\n");
+  await reader?.cancel();
 });

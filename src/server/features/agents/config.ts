@@ -1,12 +1,19 @@
-import type { AgentConfig } from "../../../shared/agents.ts";
+import { AgentConfig } from "../../../shared/agents.ts";
 import type { Role } from "../../../shared/pages.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { ModelId, Provider } from "../models/defaults.ts";
 import type { Context } from "../operation.ts";
 import { type PageRow, requirePage } from "../pages/queries.ts";
 
 type Reader = Pick<Context, "db" | "actor" | "turn">;
 export type Agent = PageRow & { config: AgentConfig };
+
+/** A configuration as it may be given. */
+export const AgentSettings = AgentConfig.extend({
+  aiProvider: Provider.nullable(),
+  aiModel: ModelId.nullable(),
+});
 
 const UNSET: AgentConfig = {
   systemPrompt: "",
@@ -28,13 +35,19 @@ export async function requireAgent(context: Reader, pageId: string, role: Role):
   return page;
 }
 
+/** Undefined for an agent that nobody has configured. */
+export async function storedConfig(db: Db, pageId: string): Promise<AgentConfig | undefined> {
+  const row = await db
+    .selectFrom("agentConfigs")
+    .select("config")
+    .where("pageId", "=", pageId)
+    .executeTakeFirst();
+  return row && parseConfig(row.config);
+}
+
 export async function loadAgent(context: Reader, pageId: string, role: Role = "viewer"): Promise<Agent> {
   const page = await requireAgent(context, pageId, role);
-  const configs = context.db.selectFrom("agentConfigs").select("config");
-  return {
-    ...page,
-    config: parseConfig((await configs.where("pageId", "=", pageId).executeTakeFirst())?.config),
-  };
+  return { ...page, config: (await storedConfig(context.db, pageId)) ?? UNSET };
 }
 
 export async function saveConfig(db: Db, pageId: string, value: AgentConfig): Promise<void> {

@@ -13,9 +13,8 @@ import { requireChat } from "../conversations/records.ts";
 import { Run } from "../conversations/run.ts";
 import { defineTool } from "../conversations/tools.ts";
 import { Id, listOf, whole } from "../fields.ts";
-import { ModelId, Provider } from "../models/defaults.ts";
 import { operation } from "../operation.ts";
-import { loadAgent, saveConfig } from "./config.ts";
+import { AgentSettings, loadAgent, saveConfig } from "./config.ts";
 import { ROLES } from "./roles.ts";
 
 function plainText({ content }: LanguageModelV3Message): string {
@@ -45,9 +44,7 @@ export const agentOperations = [
     group: "pages",
     effect: "write",
     route: "PATCH /api/pages/{pageId}/agent-config",
-    input: AgentConfig.extend({ aiProvider: Provider.nullable(), aiModel: ModelId.nullable() })
-      .partial()
-      .extend({ pageId: Id }),
+    input: AgentSettings.partial().extend({ pageId: Id }),
     output: AgentConfig,
     handler: ({ db, actor, runs }, { pageId, ...changes }) =>
       exclusively(db, `agent ${pageId}`, async (trx) => {

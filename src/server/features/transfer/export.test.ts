@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { newAgent } from "../../../../test/support/chat.ts";
 import { invite, newDocument, newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { exportZip, importZip, readDrive, unzip, zipOf } from "../../../../test/support/transfer.ts";
@@ -183,4 +184,20 @@ test("a task list carries its tasks", async () => {
     { title: "Rest", assignee: null },
   ]);
   expect(warnings).toEqual([{ path: "Work.md", message: expect.stringContaining(editor.email) }]);
+});
+
+test("an agent carries its settings", async () => {
+  const [driveId, copy] = [await newDrive(owner), await newDrive(owner)];
+  const config = {
+    systemPrompt: "Cite pages.",
+    enabledTools: ["read_page"],
+    aiProvider: "openai",
+    aiModel: "m",
+    role: "PLANNER",
+  } as const;
+  await newAgent(owner, driveId, config);
+  const { pages } = await importZip(owner, copy, await exportZip(owner, driveId));
+  expect(await owner.api("GET /api/pages/{pageId}/agent-config", { pageId: pages[0]?.id ?? "" })).toEqual(
+    config,
+  );
 });
