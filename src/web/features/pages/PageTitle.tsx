@@ -1,6 +1,6 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
-import { LIMITS } from "../../../shared/limits.ts";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { PageSummary } from "../../../shared/pages.ts";
+import { InlineText } from "../../ui/InlineText.tsx";
 import { renamePage, unnamedPageId } from "./changes.ts";
 
 interface Props {
@@ -11,7 +11,6 @@ interface Props {
 
 /** The page's large title, which its editors change in place. It has no margins of its own. */
 export function PageTitle({ page, onEnter }: Props): ReactNode {
-  const [draft, setDraft] = useState<string>();
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
     if (unnamedPageId.get() !== page.id) return;
@@ -22,29 +21,14 @@ export function PageTitle({ page, onEnter }: Props): ReactNode {
 
   if (!page.can.edit) return <h1 className="page-title">{page.title}</h1>;
   return (
-    <h1 className="page-title relative" aria-label={page.title}>
-      {/* The hidden copy gives the field its height. */}
-      <span className="invisible">{draft ?? page.title} </span>
-      <textarea
+    <h1 className="page-title" aria-label={page.title}>
+      <InlineText
         ref={field}
         aria-label="Title"
         placeholder="Untitled"
-        maxLength={LIMITS.titleChars}
-        value={draft ?? page.title}
-        className="absolute inset-0 size-full resize-none overflow-hidden outline-none"
-        onChange={(event) => setDraft(event.target.value.replace(/\s*\n\s*/g, " "))}
-        onBlur={() => {
-          if (draft !== undefined) renamePage(page, draft);
-          setDraft(undefined);
-        }}
-        onKeyDown={(event) => {
-          if (event.nativeEvent.isComposing) return;
-          if (event.key === "Escape") setDraft(undefined);
-          if (event.key !== "Enter") return;
-          event.preventDefault();
-          event.currentTarget.blur();
-          onEnter?.();
-        }}
+        value={page.title}
+        onSave={(title) => renamePage(page, title)}
+        onEnter={onEnter}
       />
     </h1>
   );

@@ -1,11 +1,11 @@
 import { CalendarDays, Circle, CircleCheck, CircleDashed, type LucideIcon, UserRound } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
-import { LIMITS } from "../../../shared/limits.ts";
 import type { Task, TaskStatus } from "../../../shared/tasks.ts";
 import { Avatar } from "../../ui/Avatar.tsx";
 import { Button } from "../../ui/Button.tsx";
 import { cx } from "../../ui/cx.ts";
 import { Field, Input } from "../../ui/Field.tsx";
+import { InlineText } from "../../ui/InlineText.tsx";
 import { Menu } from "../../ui/Menu.tsx";
 import { Popover } from "../../ui/Popover.tsx";
 import { STATUS_LABELS, STATUSES, type TaskChange, type TaskList } from "./queries.ts";
@@ -120,38 +120,18 @@ export function DueControl({ task: { dueDate, status }, onChange }: ControlProps
   );
 }
 
-/** While someone types here, others' changes to the title wait; if they typed nothing, theirs stands. */
 export function TitleControl({ task, onChange }: ControlProps): ReactNode {
-  const [draft, setDraft] = useState<string>();
-  const look = cx(
-    "wrap-anywhere whitespace-pre-wrap px-1 py-1",
-    task.status === "done" && "text-muted line-through",
-  );
-  if (!onChange) return <span className={cx(look, "min-w-0 flex-1")}>{task.title}</span>;
+  const save = (typed: string): void => {
+    if (typed.trim()) onChange?.({ title: typed.trim() });
+  };
   return (
-    <span className="relative min-w-0 flex-1">
-      <span className={cx(look, "invisible block")}>{draft ?? task.title} </span>
-      <textarea
-        aria-label="Task"
-        maxLength={LIMITS.titleChars}
-        value={draft ?? task.title}
-        className={cx(
-          look,
-          "absolute inset-0 size-full resize-none overflow-hidden rounded -outline-offset-1",
-        )}
-        onChange={(event) => setDraft(event.target.value.replace(/\s*\n\s*/g, " "))}
-        onBlur={() => {
-          if (draft?.trim() && draft !== task.title) onChange({ title: draft.trim() });
-          setDraft(undefined);
-        }}
-        onKeyDown={(event) => {
-          if (event.nativeEvent.isComposing) return;
-          if (event.key === "Escape") setDraft(undefined);
-          if (event.key !== "Enter") return;
-          event.preventDefault();
-          event.currentTarget.blur();
-        }}
-      />
+    <span
+      className={cx(
+        "wrap-anywhere min-w-0 flex-1 rounded p-1 focus-within:bg-subtle",
+        task.status === "done" && "text-muted line-through [&>span]:line-through",
+      )}
+    >
+      {onChange ? <InlineText aria-label="Task" value={task.title} onSave={save} /> : task.title}
     </span>
   );
 }
