@@ -118,6 +118,7 @@ export async function brief(run: Run, assignment: Assignment): Promise<Briefing>
     history = past;
     expose(record, "inherited", history.scopes);
     system.push(around.stable);
+    run.quoted.push(...around.pages.map(({ id }) => id));
     if (around.relevant) latest.unshift(around.relevant);
     if (!callId) record.progress.offered = around.pages.map(({ id, title }) => ({ id, title }));
     if (!callId && stored === 0) entries.push(...(await attachments(run, context)));

@@ -210,3 +210,31 @@ test.each(["create_page", "update_page", "rename_page", "move_page"] as const)(
     expect([turn.all("change").length, (await ask(owner, chat)).all("change").length]).toEqual([1, 1]);
   },
 );
+
+test.each([
+  ["restricted", "read_page"],
+  ["moved", "search"],
+  ["restricted", "context"],
+])("a page that is %s after %s gave it takes its turns out of others' sight", async (how, source) => {
+  const { driveId, editor, secret, chat } = await sharedChat();
+  const { pageId } = await newDocument(owner, driveId, `Pay is ${MARKER}.\n`);
+  const steps =
+    source === "context" ? [] : [call(source, source === "search" ? { query: "pay" } : { pageId })];
+  model.script(...steps, "It is ample.", "Yes, ample.");
+  await ask(owner, chat);
+  await ask(owner, chat);
+  if (how === "moved") await owner.api("PATCH /api/pages/{pageId}", { pageId, parentId: secret });
+  else await owner.api("PUT /api/pages/{pageId}/access", { pageId, restricted: true });
+  expect(await seenBy(editor, chat)).toContain("It is ample.");
+  expect(await seenBy(editor, chat)).not.toContain(MARKER);
+
+  const joiner = await invite(owner, "Joiner", { driveId, role: "editor" });
+  model.script(call("list_pages"), "I cannot say.");
+  await ask(joiner, chat);
+  expect(model.requests.at(-1)?.raw + (await seenBy(joiner, chat))).not.toMatch(/is ample|, ample|zebra/);
+  expect(await turnsOf(joiner, chat)).toMatchObject([
+    { hidden: true },
+    { hidden: true },
+    { hidden: false, parts: [{ output: { nextCursor: null } }, { text: "I cannot say." }] },
+  ]);
+});

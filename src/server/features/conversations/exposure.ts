@@ -1,6 +1,5 @@
 import type { ConversationEvent } from "../../../shared/conversations.ts";
 import type { Rights } from "../../access/rights.ts";
-import type { Db } from "../../platform/database.ts";
 
 /** What a turn has learned, and so who may see it. */
 export interface Exposure {
@@ -33,18 +32,6 @@ export function sightOf({ scopes, inherited, audience }: Exposure, { rights, use
 export const union = (...lists: Iterable<string>[]): string[] => [
   ...new Set(lists.flatMap((list) => [...list])),
 ];
-
-/** A page whose restriction has been lifted is no longer a scope: the one that it has joined takes its place. */
-export async function followLiftedScopes(db: Db, exposures: Exposure[]): Promise<void> {
-  const ids = union(...exposures.flatMap(({ scopes, inherited }) => [scopes, inherited]));
-  if (ids.length === 0) return;
-  const pages = await db.selectFrom("pages").select(["id", "scopeId"]).where("id", "in", ids).execute();
-  const now = new Map(pages.map(({ id, scopeId }) => [id, scopeId]));
-  for (const exposure of exposures) {
-    for (const field of ["scopes", "inherited"] as const)
-      exposure[field] = exposure[field].map((id) => now.get(id) ?? id);
-  }
-}
 
 /** An event as one person may see it, if at all. History, live streams and replays all pass through here. */
 export function present(

@@ -3,8 +3,9 @@ import type { Message } from "../../../shared/conversations.ts";
 import { runLoop } from "../../agent/loop.ts";
 import { type Entry, said, sizeOf } from "../../agent/transcript.ts";
 import type { Db } from "../../platform/database.ts";
-import { type Exposure, followLiftedScopes, type Onlooker, sightOf, union } from "./exposure.ts";
+import { type Exposure, type Onlooker, sightOf, union } from "./exposure.ts";
 import { parseRun, type RunRecord } from "./records.ts";
+import { followPages } from "./used-pages.ts";
 
 /** Past either, the older turns are summarised, down to about a third of it. */
 const LONG = { chars: 120_000, turns: 60 };
@@ -64,19 +65,18 @@ export async function loadHistory(
     .where("seq", "<", before)
     .orderBy("seq", "desc")
     .limit(2 * LONG.turns);
-  const [summary] = (await earlier.select(["seq", "summary"]).execute()).flatMap(({ seq, summary }) => {
+  const summaries = (await earlier.select(["seq", "summary"]).execute()).flatMap(({ seq, summary }) => {
     const found: Summary | null = JSON.parse(summary ?? "null");
-    return found && sightOf(found.exposure, readers) !== "hidden" ? [{ ...found, seq }] : [];
+    return found ? [{ ...found, conversationId, thread, seq }] : [];
   });
+  await followPages(db, summaries);
+  const summary = summaries.find(({ exposure }) => sightOf(exposure, readers) !== "hidden");
   const rows = await earlier
     .selectAll()
     .where("seq", ">", summary?.seq ?? 0)
     .execute();
   const runs = rows.filter(({ fate }) => fate !== "retried").map(parseRun);
-  await followLiftedScopes(
-    db,
-    runs.map((run) => run.exposure),
-  );
+  await followPages(db, runs);
   const sights = new Map(runs.map((run) => [run, sightOf(run.exposure, readers)]));
   const steps = await loadEntries(
     db,

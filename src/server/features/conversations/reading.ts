@@ -4,9 +4,10 @@ import type { Actor } from "../../access/actor.ts";
 import { pageOf } from "../fields.ts";
 import type { Context } from "../operation.ts";
 import { Feed, type Sink } from "../replies.ts";
-import { type Exposure, followLiftedScopes, type Onlooker, present } from "./exposure.ts";
+import { type Exposure, type Onlooker, present } from "./exposure.ts";
 import { type Head, idOf, type Logged } from "./log.ts";
 import { type Conversation, findConversation, parseEvent, requireAccess } from "./records.ts";
+import { followPages } from "./used-pages.ts";
 
 /** A client that is further behind than this loads the turns again. */
 const REPLAY_EVENTS = 5000;
@@ -27,11 +28,16 @@ async function eventsOf(
     : events.where("conversationId", "=", conversationId)
   ).execute();
   const ids = [...new Set(rows.flatMap((row) => row.runId ?? []))];
-  const runs = ids.length
-    ? await db.selectFrom("runs").select(["id", "exposure"]).where("id", "in", ids).execute()
+  const found = ids.length
+    ? await db
+        .selectFrom("runs")
+        .select(["id", "conversationId", "thread", "seq", "exposure"])
+        .where("id", "in", ids)
+        .execute()
     : [];
-  const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, JSON.parse(run.exposure)]));
-  await followLiftedScopes(db, [...exposures.values()]);
+  const runs = found.map((run) => ({ ...run, exposure: JSON.parse(run.exposure) }));
+  await followPages(db, runs);
+  const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, run.exposure]));
   const logged = rows
     .sort((a, b) => a.seq - b.seq)
     .map((row): Logged => ({ id: `${row.seq}`, event: parseEvent(row), exposure: exposures.get(row.runId) }));

@@ -15,7 +15,8 @@ import type { Tables } from "../../platform/tables.ts";
 import { requireAgent } from "../agents/config.ts";
 import type { Context } from "../operation.ts";
 import { requirePage } from "../pages/queries.ts";
-import { type Exposure, followLiftedScopes } from "./exposure.ts";
+import type { Exposure } from "./exposure.ts";
+import { followPages } from "./used-pages.ts";
 
 export type Conversation = Tables["conversations"];
 
@@ -126,6 +127,6 @@ export async function requireRun(
   const run = await findRun(context.db, runId);
   const conversation = await findConversation(context.db, run.conversationId);
   await requireAccess(context, conversation, role);
-  await followLiftedScopes(context.db, [run.exposure]);
+  await followPages(context.db, [run]);
   return { run, conversation };
 }

@@ -6,8 +6,10 @@ import type { Context } from "../operation.ts";
 import type { Services } from "../services.ts";
 import type { Turn } from "../turn.ts";
 import { untoldChanges } from "./changes.ts";
+import { union } from "./exposure.ts";
 import { guardedContext, loadReach, type Reach } from "./guard.ts";
 import { type Conversation, type RunRecord, saveRun } from "./records.ts";
+import { idsIn, recordUsedPages } from "./used-pages.ts";
 
 /** One agent's part in a run: the turn's own question, or one that another agent has put to it. */
 export interface Assignment {
@@ -28,6 +30,8 @@ export class Run {
   readonly signal: AbortSignal;
   /** Events that go with the next commit. */
   readonly #unsent: ConversationEvent[] = [];
+  /** The pages quoted in a context, until the next commit records them. */
+  readonly quoted: string[] = [];
 
   constructor(services: Services, conversation: Conversation, record: RunRecord, signal: AbortSignal) {
     this.services = services;
@@ -103,6 +107,7 @@ export class Run {
         const row = { runId, callId, position: from + index, entry: JSON.stringify(entry) };
         await trx.insertInto("runEntries").values(row).execute();
       }
+      await recordUsedPages(trx, record, union(this.quoted.splice(0), entries.flatMap(idsIn)));
       for (const event of this.#unsent.splice(0)) add(event, record.exposure);
       if (!entries.some(({ role }) => role === "tool")) return;
       for (const change of await untoldChanges(trx, runId))

@@ -22,6 +22,15 @@ export interface ConversationTables {
   };
   /** Scopes that a thread's agent may write to, though their readers cannot open all that it read. */
   approvedDestinations: { conversationId: string; thread: number; scopeId: string };
+  /** A page that a thread's model was shown while it was in this scope, and the first and last turns that were. */
+  usedPages: {
+    conversationId: string;
+    thread: number;
+    pageId: string;
+    scopeId: string;
+    firstSeq: number;
+    lastSeq: number;
+  };
   runs: {
     id: string;
     conversationId: string;
@@ -72,6 +81,16 @@ export async function conversations({ schema }: Db): Promise<void> {
     .addColumn("thread", "integer", required)
     .addColumn("scopeId", "text", required)
     .addPrimaryKeyConstraint("approvedDestinationsKey", ["conversationId", "thread", "scopeId"])
+    .execute();
+  await schema
+    .createTable("usedPages")
+    .addColumn("conversationId", "text", ownedBy("conversations"))
+    .addColumn("thread", "integer", required)
+    .addColumn("pageId", "text", required)
+    .addColumn("scopeId", "text", required)
+    .addColumn("firstSeq", "integer", required)
+    .addColumn("lastSeq", "integer", required)
+    .addPrimaryKeyConstraint("usedPagesKey", ["conversationId", "thread", "pageId", "scopeId"])
     .execute();
   await schema
     .createTable("runs")
