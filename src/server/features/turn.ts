@@ -3,12 +3,14 @@ import type { Db } from "../platform/database.ts";
 
 /** One effect of an operation, with what it takes to reverse it. */
 export type Change = { pageId: string } & (
-  | { kind: "created"; version?: string }
+  | { kind: "created"; version?: string; title: string; parentId: string | null }
   | { kind: "edited"; before: string; after: string }
   | { kind: "renamed"; from: string; to: string }
   | { kind: "moved"; from: Place & { position: string }; to: Place }
   | { kind: "task"; before: Task | null; after: Task }
-  | { kind: "trashed" | "restored" }
+  | { kind: "trashed" }
+  /** `pages` is how many came back. */
+  | { kind: "restored"; at: number; pages: number; title: string; parentId: string | null }
 );
 
 export interface Place {

@@ -1,9 +1,9 @@
 import type { UndoResult } from "../../../shared/conversations.ts";
 import { visible } from "../../access/rights.ts";
-import type { Db } from "../../platform/database.ts";
+import { type Db, inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { type Context, requireAllowed } from "../operation.ts";
-import { type PageRow, requirePage } from "../pages/queries.ts";
+import { type PageRow, requirePage, subtree } from "../pages/queries.ts";
 import { mayRead, requireDocument } from "../pages/text.ts";
 import { restorePage, trashPage } from "../pages/trash.ts";
 import { changeTree, movePage, renamePage, type TreeContext } from "../pages/tree.ts";
@@ -62,6 +62,8 @@ async function undoInTree(tree: TreeContext, change: Exclude<Change, { kind: "ed
     case "restored":
       if (page.trashedAt !== null) return undefined;
       requireAllowed(tree.actor, "destructive", "destructive");
+      if (page.title !== change.title) changedSince("renamed");
+      if (page.parentId !== change.parentId) changedSince("moved");
       if (change.kind === "created" && (await isInUse(tree.db, page))) changedSince("added to");
       await trashPage(tree, page);
       return undefined;
@@ -90,7 +92,34 @@ async function undoInTree(tree: TreeContext, change: Exclude<Change, { kind: "ed
   }
 }
 
-async function undoChange(context: Context, change: Change, mark: Mark): Promise<Kept> {
+/** Refuses if restored pages have been worked on. The turn's `later` changes have been taken back by now. */
+async function requireUnused(
+  context: Context,
+  { pageId, at, pages }: Extract<Change, { kind: "restored" }>,
+  later: Change[],
+): Promise<void> {
+  const { db, documents } = context;
+  await requirePage(context, pageId, "editor", { trashed: true });
+  const live = (await subtree(db, pageId)).filter(({ trashRootId }) => trashRootId === null);
+  if (live.length > pages) changedSince("added to");
+  for (const ids of inBatches(live.map(({ id }) => id))) {
+    const touched = await db
+      .selectFrom("pages")
+      .leftJoin("stale", "stale.id", "pages.id")
+      .select("pages.id")
+      .where("pages.id", "in", ids)
+      .where((eb) => eb.or([eb("updatedAt", ">", at), eb("stale.at", ">", at)]))
+      .execute();
+    for (const { id } of touched) {
+      const edit = later.find((change) => change.kind === "edited" && change.pageId === id);
+      if (!edit || (await documents.read(id)).text !== (await textsOf(context, edit)).before)
+        changedSince("changed");
+    }
+  }
+}
+
+async function undoChange(context: Context, change: Change, later: Change[], mark: Mark): Promise<Kept> {
+  if (change.kind === "restored") await requireUnused(context, change, later);
   if (change.kind === "edited") return undoText(context, change, mark);
   if (change.kind === "created" && change.version) {
     const page = await requirePage(context, change.pageId, "editor", { trashed: true });
@@ -112,7 +141,9 @@ async function undoChange(context: Context, change: Change, mark: Mark): Promise
 export async function undoRun(context: Context, runId: string): Promise<UndoResult & { complete: boolean }> {
   const result: UndoResult = { undone: 0, skipped: [] };
   let complete = true;
-  for (const { index, change, undone } of (await changesOf(context.db, runId)).reverse()) {
+  const recorded = await changesOf(context.db, runId);
+  const changes = recorded.map(({ change }) => change);
+  for (const { index, change, undone } of recorded.reverse()) {
     if (undone) continue;
     const mark: Mark = (trx) =>
       trx
@@ -123,7 +154,7 @@ export async function undoRun(context: Context, runId: string): Promise<UndoResu
         .execute();
     let kept: Kept;
     try {
-      kept = await undoChange(context, change, mark);
+      kept = await undoChange(context, change, changes.slice(index + 1), mark);
       result.undone++;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -251,3 +251,35 @@ test("a key's scopes narrow its run", async () => {
   expect(model.requests[2]?.raw).not.toMatch(/Only for readers|an earlier turn/);
   await expect(send(await keyOf(owner, ["agent:run"]), agent)).rejects.toMatchObject({ status: 403 });
 });
+
+test.each(["created", "restored"])(
+  "undo does not trash a %s page that someone has worked on",
+  async (kind) => {
+    const agent = await newAgent(owner, driveId);
+    const { id: folder } = await newDocument(owner, driveId);
+    const work = {
+      nothing: async () => {},
+      text: (pageId: string) => type(pageId, "five", "mine"),
+      title: (pageId: string) => editor.api("PATCH /api/pages/{pageId}", { pageId, title: "Mine" }),
+      child: (parentId: string) => newDocument(editor, driveId, "", { parentId }),
+      place: (pageId: string) => editor.api("PATCH /api/pages/{pageId}", { pageId, parentId: folder }),
+    };
+    for (const [name, act] of Object.entries(work)) {
+      const old = await newDocument(owner, driveId, FIVE);
+      await owner.api("DELETE /api/pages/{pageId}", { pageId: old.id });
+      model.script(
+        kind === "created"
+          ? call("create_page", { title: "New", content: FIVE })
+          : call("restore", { pageId: old.id }),
+        ({ results }) => call("read_page", { pageId: results.at(-1).id }),
+        ({ results }) => ({ calls: [lines(results.at(-1).id, 1, 1, "ONE")] }),
+        "Done.",
+      );
+      const turn = await ask(owner, agent);
+      const { pageId } = await turn.next("change");
+      await act(pageId);
+      await undo(turn.runId);
+      expect([name, (await show(pageId)).trashedAt === null]).toEqual([name, name !== "nothing"]);
+    }
+  },
+);

@@ -53,7 +53,14 @@ export async function restorePage(tree: TreeContext, page: PageRow): Promise<voi
   }
   const back = below.filter(({ trashRootId }) => trashRootId === page.trashRootId);
   await updatePages(db, back, { trashedAt: null, trashRootId: null });
-  await tree.turn?.changed(db, { kind: "restored", pageId: page.id });
+  await tree.turn?.changed(db, {
+    kind: "restored",
+    pageId: page.id,
+    at: Date.now(),
+    pages: back.length,
+    title: page.title,
+    parentId: to.parentId,
+  });
   for (const { scopeId } of back) tree.touch(page.driveId, scopeId);
 }
 

@@ -139,8 +139,8 @@ export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<
     db,
     rows.map(({ id }) => id),
   );
-  for (const { id, driveId, scopeId } of rows) {
-    await turn?.changed(db, { kind: "created", pageId: id, version: versions.get(id) });
+  for (const { id, driveId, scopeId, title, parentId } of rows) {
+    await turn?.changed(db, { kind: "created", pageId: id, version: versions.get(id), title, parentId });
     tree.touch(driveId, scopeId);
   }
   return versions;
