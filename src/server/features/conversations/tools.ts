@@ -32,6 +32,26 @@ export function defineTool(tool: Tool): LanguageModelV3FunctionTool {
   return definition;
 }
 
+/**
+ * Models send null for what they mean to leave out, and guess at names. A guess that was dropped would have a
+ * write do something else, such as move a page to the top of its drive, so there it is refused.
+ */
+function argumentsOf(tool: Tool, given: object | null): Record<string, unknown> {
+  const fields: Record<string, z.ZodType | undefined> = tool.input.shape;
+  const entries = Object.entries({ ...given }).filter(
+    ([name, value]) => name !== "baseVersion" && (value !== null || fields[name]?.safeParse(null).success),
+  );
+  const unknown = entries.find(([name]) => !takes(tool, name));
+  if (unknown && tool.effect !== "read") {
+    const names = Object.keys(fields).filter((name) => name !== "baseVersion");
+    throw new Refusal(
+      "invalid",
+      `Nothing was run: ${tool.name} has no "${unknown[0]}". It takes ${names.join(", ")}.`,
+    );
+  }
+  return Object.fromEntries(entries);
+}
+
 /** A model's arguments with what the runtime supplies: the drive, and the version that a write is based on. */
 export async function completeInput(
   context: Context,
@@ -41,7 +61,7 @@ export async function completeInput(
 ): Promise<object> {
   if (typeof given !== "object")
     throw new Refusal("invalid", "The arguments are not a valid JSON object. Nothing was run.");
-  const input: Record<string, unknown> = { ...given, baseVersion: undefined };
+  const input = argumentsOf(tool, given);
   if (takes(tool, "driveId") && !input.driveId) {
     const parent = context.db.selectFrom("pages").select("driveId");
     const { parentId } = input;

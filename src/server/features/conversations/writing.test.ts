@@ -283,3 +283,23 @@ test.each(["created", "restored"])(
     }
   },
 );
+
+test("a write with a misnamed argument does nothing, and null stands for an argument left out", async () => {
+  const { id: parentId } = await newDocument(owner, driveId);
+  const { pageId } = await newDocument(owner, driveId, FIVE, { parentId });
+  model.script(
+    call("read_page", { pageId, lineStart: null, lineEnd: null }),
+    call("move_page", { pageId, newParentId: parentId }),
+    call("replace_lines", { pageId, startLine: 1, lineEnd: 3, content: "all" }),
+    call("update_page", { pageId, title: "Kept", content: null }),
+    "Done.",
+  );
+  await ask(owner, await newAgent(owner, driveId));
+  expect(model.requests.at(-1)?.results).toMatchObject([
+    { complete: true },
+    { error: { message: expect.stringContaining('no "newParentId". It takes pageId, parentId') } },
+    { error: { message: expect.stringContaining('no "lineEnd"') } },
+    { title: "Kept" },
+  ]);
+  expect(await show(pageId)).toMatchObject({ parentId, content: FIVE });
+});
