@@ -134,6 +134,19 @@ test("old turns are summarised and the newest kept; a model that takes less gets
   expect(model.requests.at(-1)?.question).toContain("The newest");
 });
 
+test("many large results in one step are cut to what the model takes, and it is told", async () => {
+  const agent = await newAgent(owner, driveId);
+  const { pageId } = await newDocument(owner, await newDrive(owner), "a line of some length\n".repeat(2000));
+  model.script({ calls: Array.from({ length: 12 }, () => ({ name: "read_page", input: { pageId } })) });
+  model.otherwise(({ raw }) =>
+    raw.length > 150_000 ? { error: { status: 400, message: "prompt is too long" } } : "Fits.",
+  );
+  expect((await ask(owner, agent)).text()).toBe("Fits.");
+  const results = model.requests.at(-1)?.results;
+  expect(results?.[0].complete).toBe(true);
+  expect(results?.[11].note).toContain("Call again");
+});
+
 test("a busy provider is waited for visibly, within bounds, and the wait can be stopped", async () => {
   const agent = await newAgent(owner, driveId);
   const busy = (retryAfter: number) => ({ error: { status: 429, message: "Slow down", retryAfter } });

@@ -57,16 +57,26 @@ const UNANSWERED = JSON.stringify({
   },
 });
 
-/** Cuts a transcript to about `chars`: first old tool results, then old turns. The newest of each stay. */
+/**
+ * Cuts a transcript to about `chars`: first the last step's results past half of that, though never its first,
+ * then old tool results, then old turns. The newest turn stays.
+ */
 export function fit(transcript: Entry[], chars = TRANSCRIPT_CHARS): Entry[] {
   let excess = sizeOf(transcript) - chars;
   if (excess <= 0) return transcript;
   const lastStep = transcript.findLastIndex((entry) => entry.role !== "tool");
-  const entries = transcript.map((entry, index): Entry => {
-    if (excess <= 0 || index > lastStep || entry.role !== "tool" || entry.text.length < 2000) return entry;
+  const drop = (entry: Entry): Entry => {
+    if (entry.role !== "tool" || entry.text.length < 2000) return entry;
     excess -= entry.text.length - DROPPED.length;
-    return { role: "tool", callId: entry.callId, text: DROPPED };
+    return { role: "tool", callId: entry.callId, text: DROPPED, failed: entry.failed };
+  };
+  let room = chars / 2;
+  const newest = transcript.slice(lastStep + 1).map((entry, index) => {
+    room -= sizeOf([entry]);
+    return index > 0 && room < 0 ? drop(entry) : entry;
   });
+  const older = transcript.slice(0, lastStep + 1).map((entry) => (excess > 0 ? drop(entry) : entry));
+  const entries = [...older, ...newest];
   let start = 0;
   for (const [index, entry] of entries.entries()) {
     if (excess <= 0) break;
