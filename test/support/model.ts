@@ -107,8 +107,11 @@ export async function scriptedModel() {
 
   // aimock can neither pause a stream nor send a malformed one, so this front relays what it answers.
   let count = 0;
+  let open = 0;
   async function relay(request: IncomingMessage, response: ServerResponse) {
     const id = String(count++);
+    open++;
+    response.on("close", () => open--);
     const path = request.url ?? "";
     const raw = await readText(request);
     exchanges.set(id, { path, raw });
@@ -148,6 +151,8 @@ export async function scriptedModel() {
     url,
     env: { COTERIE_COMPATIBLE_URL: `${url}/v1`, COTERIE_MODEL: "compatible/scripted" },
     requests,
+    /** How many requests the server has neither had answered nor hung up on. */
+    openRequests: () => open,
     script: (...more: Step[]) => void steps.push(...more),
     /** Answers every request that the script has no step for. */
     otherwise(step: Step) {

@@ -194,3 +194,13 @@ test("a removed member's stream closes, and their running turn does no more", as
   expect((await watching.next("done")).error?.code).toBe("forbidden");
   expect([stream.all("tool"), watching.all("change")]).toEqual([[], []]);
 });
+
+test("deleting a chat for good ends the turn that is running in it", async () => {
+  const pageId = await newAgent(owner, driveId);
+  const before = model.openRequests();
+  model.script({ text: LONG, holdMidway: gate().opened });
+  await (await send(owner, pageId)).next("token");
+  await owner.api("DELETE /api/pages/{pageId}", { pageId });
+  await owner.api("DELETE /api/trash/{pageId}", { pageId });
+  await expect.poll(() => model.openRequests()).toBeLessThanOrEqual(before);
+});

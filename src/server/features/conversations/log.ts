@@ -93,9 +93,9 @@ export class ConversationLogs {
           const { runId, text } = pending;
           // An erased conversation takes its text with it, and must not be kept in memory for it.
           const { numUpdatedRows } = await counter.set({ seq: ++seq }).executeTakeFirst();
-          if (!numUpdatedRows) channel.pending = undefined;
           const row = rowOf(id, seq, { name: "token", data: { runId, text } });
-          await trx.insertInto("conversationEvents").values(row).execute();
+          if (numUpdatedRows) await trx.insertInto("conversationEvents").values(row).execute();
+          else channel.pending = undefined;
         }
         const value = await work(trx, (event, exposure) => {
           added.push({ id: String(++seq), event, exposure });

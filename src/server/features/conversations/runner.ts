@@ -13,6 +13,7 @@ import { Run } from "./run.ts";
 import { work } from "./work.ts";
 
 const STOPPED = new Error("Someone stopped the turn.");
+const ERASED = new Error("The conversation was deleted.");
 const INTERRUPTED = new TurnFailure("interrupted", "The server restarted during this turn. Try it again.");
 
 const failed = ({ code, message }: TurnFailure): Outcome => ({ status: "failed", error: { code, message } });
@@ -36,6 +37,7 @@ export class Runner {
   /** Fails the runs that the last process left running, and goes on with those that it left waiting. */
   async start(tools: readonly Tool[]): Promise<void> {
     this.tools = tools;
+    this.#services().bus.subscribe("erased", () => this.#abandonErased());
     const runs = this.#services().db.selectFrom("runs");
     for (const run of (await runs.selectAll().where("state", "=", "running").execute()).map(parseRun))
       await this.logs.append(run.conversationId, (trx, add) => finishRun(trx, add, run, failed(INTERRUPTED)));
@@ -90,6 +92,18 @@ export class Runner {
     return task().finally(() => this.#locks.delete(runId));
   }
 
+  /** A run whose chat has been deleted for good has nowhere to answer, and lets go of its model. */
+  async #abandonErased(): Promise<void> {
+    for (const [id, { controller }] of [...this.#working]) {
+      const run = await this.#services()
+        .db.selectFrom("runs")
+        .select("id")
+        .where("id", "=", id)
+        .executeTakeFirst();
+      if (!run) controller.abort(ERASED);
+    }
+  }
+
   async #takeNext(conversationId: string): Promise<void> {
     if (this.#closed) return;
     const controller = new AbortController();
@@ -135,6 +149,7 @@ export class Runner {
       (thrown: unknown) => (signal.aborted && !(thrown instanceof Paused) ? signal.reason : thrown),
     );
     clearTimeout(timer);
+    if (signal.reason === ERASED) return;
     spent.milliseconds += Date.now() - started;
 
     const { card } = record.progress;
