@@ -10,9 +10,10 @@ import { PageTitle } from "./PageTitle.tsx";
 import { inside } from "./queries.ts";
 
 const TaskListView = lazy(() => import("../tasks/TaskListView.tsx"));
+const ChatView = lazy(() => import("../chat/ChatView.tsx"));
 const DocumentView = lazy(() => import("../documents/DocumentView.tsx"));
 
-export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode {
+export function PageBody({ page, otherId }: { page: Page; otherId?: string }): ReactNode {
   if (page.trashedAt)
     return (
       <EmptyState
@@ -29,6 +30,7 @@ export function PageBody({ page }: { page: Page; otherId?: string }): ReactNode 
     );
   if (page.type === "DOCUMENT") return <DocumentView page={page} />;
   if (page.type === "TASK_LIST") return <TaskListView page={page} />;
+  if (page.type === "AI_CHAT") return <ChatView page={page} besidePageId={otherId} />;
   if (page.type === "FILE") return <FileView page={page} />;
   return <Contents place={inside(page)} canAdd={page.can.edit} title={<PageTitle page={page} />} />;
 }
