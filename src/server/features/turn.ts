@@ -1,15 +1,14 @@
 import type { Task } from "../../shared/tasks.ts";
 import type { Db } from "../platform/database.ts";
 
-/** One effect of an operation, with what it takes to reverse it. */
+/** One effect of an operation, with what it takes to reverse it. `pages` counts a subtree as it was `at` the time. */
 export type Change = { pageId: string } & (
   | { kind: "created"; version?: string; title: string; parentId: string | null }
   | { kind: "edited"; before: string; after: string }
   | { kind: "renamed"; from: string; to: string }
-  | { kind: "moved"; from: Place & { position: string }; to: Place }
+  | { kind: "moved"; from: Place & { position: string }; to: Place; at: number; pages: number }
   | { kind: "task"; before: Task | null; after: Task }
   | { kind: "trashed" }
-  /** `pages` is how many came back. */
   | { kind: "restored"; at: number; pages: number; title: string; parentId: string | null }
 );
 

@@ -1,12 +1,12 @@
 import type { UndoResult } from "../../../shared/conversations.ts";
-import { visible } from "../../access/rights.ts";
+import { scopesSharedByReaders, visible } from "../../access/rights.ts";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { type Context, requireAllowed } from "../operation.ts";
 import { type PageRow, requirePage, subtree } from "../pages/queries.ts";
 import { mayRead, requireDocument } from "../pages/text.ts";
 import { restorePage, trashPage } from "../pages/trash.ts";
-import { changeTree, movePage, renamePage, type TreeContext } from "../pages/tree.ts";
+import { changeTree, movePage, renamePage, requireDestination, type TreeContext } from "../pages/tree.ts";
 import { revertTask } from "../tasks/changes.ts";
 import type { Change } from "../turn.ts";
 import { changesOf, textsOf } from "./changes.ts";
@@ -92,10 +92,10 @@ async function undoInTree(tree: TreeContext, change: Exclude<Change, { kind: "ed
   }
 }
 
-/** Refuses if restored pages have been worked on. The turn's `later` changes have been taken back by now. */
+/** Refuses if a subtree's pages have been worked on. The turn's `later` changes have been taken back by now. */
 async function requireUnused(
   context: Context,
-  { pageId, at, pages }: Extract<Change, { kind: "restored" }>,
+  { pageId, at, pages }: Extract<Change, { kind: "restored" | "moved" }>,
   later: Change[],
 ): Promise<void> {
   const { db, documents } = context;
@@ -118,8 +118,20 @@ async function requireUnused(
   }
 }
 
+/** Whether moving a page back would show it to someone who cannot open it where it is. */
+async function wouldDisclose(
+  context: Context,
+  { pageId, from }: Extract<Change, { kind: "moved" }>,
+): Promise<boolean> {
+  const { scopeId } = await requirePage(context, pageId, "editor", { trashed: true });
+  const back = await requireDestination(context, from);
+  if (scopeId === pageId || scopeId === back.scopeId) return false;
+  return !(await scopesSharedByReaders(context.db, back.scopeId)).has(scopeId);
+}
+
 async function undoChange(context: Context, change: Change, later: Change[], mark: Mark): Promise<Kept> {
-  if (change.kind === "restored") await requireUnused(context, change, later);
+  if (change.kind === "restored" || (change.kind === "moved" && (await wouldDisclose(context, change))))
+    await requireUnused(context, change, later);
   if (change.kind === "edited") return undoText(context, change, mark);
   if (change.kind === "created" && change.version) {
     const page = await requirePage(context, change.pageId, "editor", { trashed: true });

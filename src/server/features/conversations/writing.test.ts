@@ -303,3 +303,23 @@ test("a write with a misnamed argument does nothing, and null stands for an argu
   ]);
   expect(await show(pageId)).toMatchObject({ parentId, content: FIVE });
 });
+
+test("undo does not move a page back into the open with what was written in it under restriction", async () => {
+  const { id: parentId } = await newDocument(owner, driveId);
+  await owner.api("PUT /api/pages/{pageId}/access", { pageId: parentId, restricted: true });
+  const [written, untouched] = [await newDocument(owner, driveId), await newDocument(owner, driveId)];
+  const calls = [written, untouched].map(({ pageId }) => ({
+    name: "move_page",
+    input: { pageId, parentId },
+  }));
+  model.script({ calls }, "Done.");
+  const { runId } = await ask(owner, await newAgent(owner, driveId, { parentId }));
+  const { pageId } = written;
+  await owner.api("PATCH /api/pages/{pageId}", {
+    pageId,
+    content: "Pay",
+    baseVersion: (await show(pageId)).version,
+  });
+  expect(await undo(runId)).toMatchObject({ undone: 1, skipped: [{ pageId }] });
+  expect([(await show(pageId)).parentId, (await show(untouched.id)).parentId]).toEqual([parentId, null]);
+});

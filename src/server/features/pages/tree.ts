@@ -237,5 +237,7 @@ export async function movePage(tree: TreeContext, page: PageRow, move: Move): Pr
     pageId: page.id,
     from,
     to: { driveId: to.driveId, parentId: to.parentId },
+    at: Date.now(),
+    pages: below.filter(({ trashRootId }) => trashRootId === null).length,
   });
 }
