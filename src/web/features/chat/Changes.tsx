@@ -6,7 +6,7 @@ import { api } from "../../api.ts";
 import { Button } from "../../ui/Button.tsx";
 import { Dialog } from "../../ui/Dialog.tsx";
 import { Loaded } from "../../ui/Loaded.tsx";
-import { toastError } from "../../ui/toast.tsx";
+import { toast, toastError } from "../../ui/toast.tsx";
 import { TextDiff } from "../documents/TextDiff.tsx";
 import { PageLink } from "../pages/navigation.tsx";
 
@@ -110,6 +110,9 @@ export function Changes({ turn, canUndo }: { turn: Turn; canUndo: boolean }): Re
   const [all, setAll] = useState(false);
   const undo = useMutation({
     mutationFn: () => api("POST /api/runs/{runId}/undo", { runId }),
+    onSuccess(result) {
+      if (result.undone + result.skipped.length === 0) toast("Nothing was left to undo.");
+    },
     onError: toastError,
   });
   const pageIds = [...new Set(changes.map(({ pageId }) => pageId))];
@@ -143,6 +146,9 @@ export function Changes({ turn, canUndo }: { turn: Turn; canUndo: boolean }): Re
         <Button variant="ghost" size="sm" className="mb-1 ml-1" onClick={() => setAll(true)}>
           Show {pageIds.length - shown.length} more
         </Button>
+      )}
+      {undone && !undo.data && (
+        <p className="border-t px-3 py-2 text-muted">Whatever people had changed since was kept.</p>
       )}
       {skipped.length > 0 && <Skipped skipped={skipped} changes={changes} />}
     </section>

@@ -119,7 +119,7 @@ export function ModelPicker({ value, onChange, fallback, disabled }: Props): Rea
               type="button"
               aria-labelledby={`${id} ${id}-value`}
               disabled={disabled || !provider}
-              className="flex h-8 items-center gap-1 rounded-md border bg-canvas pr-2 pl-2.5 text-left -outline-offset-1 disabled:opacity-60"
+              className="flex h-8 items-center gap-1 rounded-md border bg-canvas pr-2 pl-2.5 text-left -outline-offset-1 disabled:opacity-60 max-md:text-base"
             >
               <span id={`${id}-value`} className="min-w-0 flex-1 truncate">
                 {value.aiModel ?? unnamed}
