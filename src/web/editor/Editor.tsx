@@ -1,4 +1,3 @@
-import { search } from "@codemirror/search";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { dropCursor, EditorView, placeholder } from "@codemirror/view";
 import { useLocation } from "@tanstack/react-router";
@@ -17,6 +16,7 @@ import { menus } from "./menus.ts";
 import { pageOpener, showHeading } from "./open-link.ts";
 import { pasting } from "./paste.ts";
 import { preview } from "./preview/preview.ts";
+import { places, reading } from "./reading.ts";
 import { sizeLimit } from "./size-limit.ts";
 import type { Session } from "./sync/session.ts";
 import { Toolbar } from "./Toolbar.tsx";
@@ -67,6 +67,7 @@ export function Editor({ session, pageId, readOnly, overlay, title, onView }: Pr
     const created = new EditorView({
       parent: parent.current ?? undefined,
       doc: text.toString(),
+      scrollTo: places.get(pageId),
       extensions: [
         // With any other separator, a CR in the Y.Text would put the two texts' offsets apart.
         EditorState.lineSeparator.of("\n"),
@@ -84,7 +85,7 @@ export function Editor({ session, pageId, readOnly, overlay, title, onView }: Pr
         pasting,
         uploads(pageId),
         sizeLimit,
-        search({ top: true }),
+        reading,
         dropCursor(),
         toolbarAnchor(toolbar),
         pageOpener.of(openPage),
@@ -108,6 +109,7 @@ export function Editor({ session, pageId, readOnly, overlay, title, onView }: Pr
     return () => {
       session.caret = undefined;
       onView(undefined);
+      places.set(pageId, created.scrollSnapshot());
       created.destroy();
       undoManager.destroy();
     };

@@ -45,6 +45,14 @@ class Marker implements LayerMarker {
   }
 }
 
+/** A caret in the right half of the editor carries its name on its left, where there is room. */
+function caretAt(view: EditorView, pos: number): RectangleMarker[] {
+  return RectangleMarker.forRange(view, "", EditorSelection.cursor(pos)).map(({ left, top, height }) => {
+    const late = left > view.scrollDOM.clientWidth / 2;
+    return new RectangleMarker(`md-peer-caret${late ? " md-peer-caret-late" : ""}`, left, top, null, height);
+  });
+}
+
 /** Others' cursors are untrusted, and may name text that has not arrived yet. */
 function resolve(text: Y.Text, position: unknown): number | undefined {
   try {
@@ -154,10 +162,7 @@ export function cursors(text: Y.Text, awareness: Awareness): Extension {
         anchor === head
           ? []
           : RectangleMarker.forRange(view, "md-peer-selection", EditorSelection.range(anchor, head));
-      const caret =
-        head < from || head > to
-          ? []
-          : RectangleMarker.forRange(view, "md-peer-caret", EditorSelection.cursor(head));
+      const caret = head < from || head > to ? [] : caretAt(view, head);
       return [
         ...selection.map((box) => new Marker(box, person.color, "")),
         ...caret.map((box) => new Marker(box, person.color, person.name)),

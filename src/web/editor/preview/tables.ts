@@ -17,7 +17,8 @@ function columnWidths(canvas: Canvas, header: Line, last: number): string[] {
     });
   }
   const least = `min(5.5rem, ${Math.floor(100 / longest.length)}%)`;
-  return longest.map((length) => `minmax(${least}, ${Math.min(4, Math.ceil(length / 16))}fr)`);
+  // Text wraps, so its width grows as the root of its length.
+  return longest.map((length) => `minmax(${least}, ${Math.ceil(Math.sqrt(length) / 4)}fr)`);
 }
 
 function alignment(rule: string): string {

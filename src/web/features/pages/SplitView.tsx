@@ -64,6 +64,7 @@ export function SplitView(): ReactNode {
         {beside && (
           <section
             hidden={behind(beside)}
+            data-pane="side"
             aria-label="Side pane"
             style={phone ? undefined : { width }}
             className={cx(PANE, phone ? "flex-1" : "max-w-[65%]")}
