@@ -11,7 +11,7 @@ import { openDrive } from "../pages/navigation.tsx";
 import { EveryoneField } from "./EveryoneField.tsx";
 import { drivesQuery } from "./queries.ts";
 
-export default function NewDriveDialog({ onClose }: { onClose: () => void }): ReactNode {
+export function NewDriveDialog({ onClose }: { onClose: () => void }): ReactNode {
   const workspace = useWorkspace();
   const [everyoneRole, setEveryoneRole] = useState<Drive["everyoneRole"]>(null);
   const create = async (field: (name: string) => string): Promise<void> => {

@@ -8,7 +8,7 @@ import { Loaded } from "../../ui/Loaded.tsx";
 import { ContextMenu, Menu } from "../../ui/Menu.tsx";
 import { RelativeTime } from "../../ui/RelativeTime.tsx";
 import { EmptyState } from "../../ui/states.tsx";
-import { newPageMenu, pageMenu } from "./menus.tsx";
+import { importAction, newPageMenu, pageMenu } from "./menus.tsx";
 import { PageLink } from "./navigation.tsx";
 import { PageIcon } from "./pageTypes.tsx";
 import { type Listing, listQuery, type Place } from "./queries.ts";
@@ -101,7 +101,7 @@ export function Contents({
 }): ReactNode {
   const query = useQuery(listQuery(place));
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
-  const additions = canAdd ? newPageMenu(place) : [];
+  const additions = canAdd ? [...newPageMenu(place), importAction(place)] : [];
   return (
     <div ref={setScroller} className="relative min-h-0 flex-1 overflow-y-auto">
       <div className="page-column py-8 md:py-12">
@@ -123,7 +123,9 @@ export function Contents({
               <EmptyState
                 icon={FolderOpen}
                 title="Nothing here yet"
-                description={canAdd ? "Add the first page." : "Pages will appear as they are added."}
+                description={
+                  canAdd ? "Add the first page, or import some." : "Pages will appear as they are added."
+                }
               >
                 {additions.map(({ label, icon, onSelect }) => (
                   <Button key={label} icon={icon} onClick={onSelect}>

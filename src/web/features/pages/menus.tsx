@@ -17,6 +17,7 @@ import { copyText } from "../../ui/CopyField.tsx";
 import { showDialog } from "../../ui/dialogs.tsx";
 import type { MenuAction, MenuEntry } from "../../ui/Menu.tsx";
 import { toast } from "../../ui/toast.tsx";
+import { NewDriveDialog } from "../drives/NewDriveDialog.tsx";
 import { downloadExport } from "../transfer/downloadExport.ts";
 import { createPage, type NewPageType, trashPage } from "./changes.ts";
 import { openBeside } from "./navigation.tsx";
@@ -27,7 +28,6 @@ const MoveDialog = lazy(() => import("./MoveDialog.tsx"));
 const ShareDialog = lazy(() => import("../sharing/ShareDialog.tsx"));
 const DriveSettings = lazy(() => import("../drives/DriveSettings.tsx"));
 const ImportDialog = lazy(() => import("../transfer/ImportDialog.tsx"));
-const NewDriveDialog = lazy(() => import("../drives/NewDriveDialog.tsx"));
 
 const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT", "TASK_LIST"];
 
@@ -50,7 +50,7 @@ export function copyLink(pageId: string): void {
   toast("Link copied");
 }
 
-function importAction({ driveId, parentId }: Place): MenuAction {
+export function importAction({ driveId, parentId }: Place): MenuAction {
   return {
     label: "Import…",
     icon: Upload,
