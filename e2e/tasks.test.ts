@@ -42,12 +42,14 @@ browserSuite("task lists", (app) => {
     await expect.poll(() => column("To do")).toEqual(["Order lunch", "Send the agenda"]);
 
     await button(page, "Board").click();
-    const box = await task("Send the agenda").boundingBox();
     await task("Send the agenda").dragTo(page.getByRole("region", { name: "Done" }), {
-      sourcePosition: { x: 20, y: (box?.height ?? 0) - 10 },
+      sourcePosition: { x: 80, y: 18 },
     });
     await expect.poll(() => column("Done")).toEqual(["Send the agenda"]);
     expect(await column("In progress")).toEqual(["Book a room"]);
+    await task("Order lunch").click({ position: { x: 80, y: 18 } });
+    await page.keyboard.type(" for twelve\n");
+    await expect.poll(() => column("To do")).toEqual(["Order lunch for twelve"]);
     await expectAccessible(watching);
   });
 });

@@ -1,7 +1,7 @@
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { LIMITS } from "../../shared/limits.ts";
 
-interface Props extends Pick<ComponentProps<"textarea">, "ref" | "aria-label" | "placeholder"> {
+interface Props extends Pick<ComponentProps<"textarea">, "ref" | "aria-label" | "placeholder" | "onFocus"> {
   value: string;
   /** Called on Enter or on leaving the field, and only if something was typed. */
   onSave: (typed: string) => void;

@@ -120,18 +120,28 @@ export function DueControl({ task: { dueDate, status }, onChange }: ControlProps
   );
 }
 
+function caretToEnd({ target }: { target: HTMLTextAreaElement }): void {
+  target.selectionStart = target.value.length;
+}
+
 export function TitleControl({ task, onChange }: ControlProps): ReactNode {
   const save = (typed: string): void => {
     if (typed.trim()) onChange?.({ title: typed.trim() });
   };
   return (
-    <span
+    // A press on a field selects text and starts no drag, so the label takes the pointer until a click.
+    // biome-ignore lint/a11y/noLabelWithoutControl: InlineText is its field
+    <label
       className={cx(
-        "wrap-anywhere min-w-0 flex-1 rounded p-1 focus-within:bg-subtle",
+        "wrap-anywhere min-w-0 flex-1 rounded p-1 focus-within:bg-subtle [&_textarea:not(:focus)]:pointer-events-none",
         task.status === "done" && "text-muted line-through [&>span]:line-through",
       )}
     >
-      {onChange ? <InlineText aria-label="Task" value={task.title} onSave={save} /> : task.title}
-    </span>
+      {onChange ? (
+        <InlineText aria-label="Task" value={task.title} onSave={save} onFocus={caretToEnd} />
+      ) : (
+        task.title
+      )}
+    </label>
   );
 }
