@@ -3,7 +3,15 @@ import { expect, test } from "vitest";
 import { LIMITS } from "../src/shared/limits.ts";
 import { invite, newDocument, newDrive, textOf } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
-import { caretAt, editorOf, expectStatus, openEditor, rewrite, saveStatus } from "./support/editor.ts";
+import {
+  caretAt,
+  editorOf,
+  expectStatus,
+  openEditor,
+  rewrite,
+  saveStatus,
+  startDocument,
+} from "./support/editor.ts";
 
 const WAITING = "Offline · kept on this device";
 
@@ -40,6 +48,18 @@ browserSuite("editing offline", (app) => {
     const expectText = (text: string) => expect.poll(() => textOf(app.owner, pageId)).toBe(text);
     return { page, pageId, link, typeOffline, expectText, membership: { driveId, userId: member.id } };
   }
+
+  test("a lost network shows as offline, and edits are saved when it returns", async () => {
+    const { page, expectText } = await startDocument(app, "Start");
+    await page.context().setOffline(true);
+    await page.getByText("No connection").waitFor();
+    await caretAt(page, "end");
+    await page.keyboard.type(" on the train");
+    await expectStatus(page, WAITING);
+    await page.context().setOffline(false);
+    await expectStatus(page, "Saved");
+    await expectText("Start on the train");
+  });
 
   test("edits survive a reload while the server is down, and are saved when it returns", async () => {
     const { pageId } = await newDocument(app.owner, await newDrive(app.owner), "Start");

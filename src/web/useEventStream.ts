@@ -67,10 +67,12 @@ export function useEventStream(key: string | null, stream: Stream): boolean {
     connect();
     document.addEventListener("visibilitychange", connect);
     window.addEventListener("online", connect);
+    window.addEventListener("offline", connect);
     return () => {
       disconnect();
       document.removeEventListener("visibilitychange", connect);
       window.removeEventListener("online", connect);
+      window.removeEventListener("offline", connect);
     };
   }, [key]);
 

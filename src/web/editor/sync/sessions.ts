@@ -21,6 +21,15 @@ window.addEventListener("beforeunload", (event) => {
   if (statuses.some(({ unsaved, keptOnDevice }) => unsaved && !keptOnDevice)) event.preventDefault();
 });
 
+// A socket can take half a minute to notice a lost network. A new one tells at once, and still reaches a local server.
+window.addEventListener("offline", () => {
+  for (const { session } of entries.values()) {
+    if (!session.provider.wsconnected) continue;
+    session.provider.disconnect();
+    session.provider.connect();
+  }
+});
+
 async function isLost(pageId: string): Promise<boolean> {
   const status = await api("GET /api/pages/{pageId}", { pageId, content: false }).then(
     () => 200,
