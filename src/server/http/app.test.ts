@@ -61,3 +61,8 @@ test("a quiet event stream tells proxies not to buffer it, and sends heartbeats"
   expect((await reader?.read())?.value).toBe(": still here\n\n");
   await reader?.cancel();
 });
+
+test("an empty query parameter counts as absent", async () => {
+  const response = await fetch(`${url}/api/search?q=draft&driveId=&mode=&limit=`, { headers: owner.headers });
+  expect((await response.json()).items[0].title).toBe("Rough draft");
+});

@@ -60,7 +60,10 @@ export function addRoute(app: Hono<Env>, services: Services, target: Operation):
 
   const readInput = async (c: Context<Env>, maxBytes: number): Promise<object> => {
     fields ??= jsonSchema(target.input, "input").properties;
-    const inUrl = Object.entries<string>({ ...(json ? {} : c.req.query()), ...c.req.param() });
+    // An empty value, as a form or a template leaves for a field that was not filled in, is no value.
+    const inUrl = Object.entries<string>({ ...(json ? {} : c.req.query()), ...c.req.param() }).filter(
+      ([, text]) => text,
+    );
     return {
       ...(json && (await readJson(c, maxBytes))),
       ...Object.fromEntries(inUrl.map(([name, text]) => [name, fromUrl(text, fields?.[name])])),

@@ -109,7 +109,7 @@ export async function loadState(db: Db, documentId: string, seq = NEWEST): Promi
   state.doc.transact(() => {
     for (const entry of entries) {
       if (entry.seq <= state.seq || entry.seq > seq) continue;
-      for (const edit of decodeEdits(entry.edits)) state.apply(edit, inspectUpdate(edit.update));
+      for (const edit of decodeEdits(entry.edits)) state.apply(edit, inspectUpdate(edit.update).clients);
       state.seq = entry.seq;
       tailBytes += entry.edits.length;
     }

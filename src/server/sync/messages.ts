@@ -11,7 +11,7 @@ import {
 } from "y-protocols/sync";
 import * as Y from "yjs";
 import { Message } from "../../shared/sync.ts";
-import { inspectUpdate } from "./state.ts";
+import { type Inspected, inspectUpdate } from "./state.ts";
 
 /** One client's entry in an awareness message. `state` is JSON, and "null" once it has left. */
 export interface PresenceEntry {
@@ -23,7 +23,7 @@ export interface PresenceEntry {
 export type Incoming =
   | { type: "request"; stateVector: Uint8Array }
   /** `catchUp` marks the answer to the server's own request: everything that the client has beyond it. */
-  | { type: "edit"; update: Uint8Array; clients: number[]; catchUp: boolean }
+  | ({ type: "edit"; update: Uint8Array; catchUp: boolean } & Inspected)
   | { type: "presence"; entries: PresenceEntry[] }
   | { type: "queryPresence" }
   | { type: "saved"; token: number };
@@ -66,7 +66,7 @@ export function decodeMessage(bytes: Uint8Array): Incoming {
   }
   if (step !== messageYjsSyncStep2 && step !== messageYjsUpdate) throw new Error("Unknown message type.");
   const update = payload();
-  return { type: "edit", update, clients: inspectUpdate(update), catchUp: step === messageYjsSyncStep2 };
+  return { type: "edit", update, ...inspectUpdate(update), catchUp: step === messageYjsSyncStep2 };
 }
 
 const message = (type: number, write: (encoder: encoding.Encoder) => void): Uint8Array =>

@@ -122,6 +122,7 @@ export class Room {
     const { state } = this;
     const edits: Edit[] = [];
     const behind = new Set<Peer>();
+    let untidyAuthorId: string | undefined;
     const applyAll = (): void => {
       for (const { peer, message } of handled) {
         if (message.type !== "edit") continue;
@@ -132,10 +133,16 @@ export class Room {
         // What even a catch-up leaves hanging, its sender cannot show either.
         if (!complete && !message.catchUp) behind.add(peer);
         if (changed) edits.push(edit);
+        if (message.untidy) untidyAuthorId = peer.authorId;
       }
       blame.peer = undefined;
     };
-    const update = state.updateFrom(singly ? applyAll : () => state.doc.transact(applyAll));
+    const update = state.updateFrom(() => {
+      if (singly) applyAll();
+      else state.doc.transact(applyAll);
+      const tidied = untidyAuthorId && state.tidy(untidyAuthorId);
+      if (tidied) edits.push(tidied);
+    });
     const change =
       update && edits.length > 0 ? { entry: this.nextEntry("typing", edits), update } : undefined;
     return { room: this, change, handled, behind };

@@ -98,6 +98,17 @@ export class DocumentState {
     return update && { authorId, update };
   }
 
+  /** Makes line endings LF, as in every other write, and drops NUL, which no other write would accept back. */
+  tidy(authorId: string): Edit | undefined {
+    const text = this.content.toString();
+    const hunks = [...text.matchAll(/[\r\0]/g)].map(({ 0: found, index }) => ({
+      from: index,
+      to: index + 1,
+      text: found === "\r" && text[index + 1] !== "\n" ? "\n" : "",
+    }));
+    return this.edit(authorId, hunks);
+  }
+
   #credit(range: ClockRange): void {
     const ranges = this.#clocks.get(range.client);
     const last = ranges?.at(-1);
@@ -128,12 +139,20 @@ export class DocumentState {
   }
 }
 
+export interface Inspected {
+  /** The Yjs clients that it inserts for. */
+  clients: number[];
+  /** Whether it holds a CR or a NUL. */
+  untidy: boolean;
+}
+
 /**
- * The Yjs clients that an update inserts for. Throws unless it is well formed and holds only plain text
+ * Throws unless an update is well formed and holds only plain text
  * for `content`: an embed or a format mark would put every offset after it out of step with the Markdown.
  */
-export function inspectUpdate(update: Uint8Array): number[] {
+export function inspectUpdate(update: Uint8Array): Inspected {
   const clients: number[] = [];
+  let untidy = false;
   for (const struct of Y.decodeUpdate(update).structs) {
     if (struct.length === 0) throw new Error("An update holds an empty item.");
     if (struct instanceof Y.Item) {
@@ -143,8 +162,9 @@ export function inspectUpdate(update: Uint8Array): number[] {
       if (!isText || struct.parentSub !== null || (parent !== null && parent !== CONTENT)) {
         throw new Error(`An update may only change the plain text of "${CONTENT}".`);
       }
+      untidy ||= struct.content instanceof Y.ContentString && /[\r\0]/.test(struct.content.str);
     }
     if (clients.at(-1) !== struct.id.client) clients.push(struct.id.client);
   }
-  return clients;
+  return { clients, untidy };
 }

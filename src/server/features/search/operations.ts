@@ -32,7 +32,7 @@ export const searchOperations = [
     effect: "read",
     route: "GET /api/search",
     input: z.object({
-      q: Text,
+      q: Text.default(""),
       driveId: Id.optional(),
       mode: SearchMode.default("text"),
       type: PageType.optional(),
