@@ -37,6 +37,13 @@ browserSuite("writing in the editor", (app) => {
     await expectText("# Plan\n1. one\n   1. inner\n2. two\n\n- [x] task\n\nAfter");
   });
 
+  test("a quote ends as a list does, on an empty line", async () => {
+    const { page, expectText } = await startDocument(app);
+    await caretAt(page, 0);
+    await write(page, "> one\ntwo\n\nAfter");
+    await expectText("> one\n> two\n\nAfter");
+  });
+
   test("syntax is hidden, and showing it moves nothing", async () => {
     const { page } = await startDocument(
       app,

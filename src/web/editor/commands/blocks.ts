@@ -92,6 +92,22 @@ export const closeFence: Command = (view) => {
   return true;
 };
 
+/** Enter on the empty last line of a quote ends it, with the blank line that Markdown needs for that. */
+export const leaveQuote: Command = (view) => {
+  const { state } = view;
+  const { head, empty } = state.selection.main;
+  const line = state.doc.lineAt(head);
+  const leaves = empty && /^> ?$/.test(line.text) && enclosing(state, line.to, "Blockquote")?.to === line.to;
+  if (leaves)
+    view.dispatch({
+      changes: { from: line.from, to: line.to, insert: "\n" },
+      selection: { anchor: line.from + 1 },
+      scrollIntoView: true,
+      userEvent: "input",
+    });
+  return leaves;
+};
+
 /** Enter at the start of a heading moves the heading down, marks and all. */
 export const lineAboveHeading: Command = (view) => {
   const { head, empty } = view.state.selection.main;

@@ -9,7 +9,7 @@ import { linkAt } from "../link-target.ts";
 import { openLink } from "../open-link.ts";
 import { toggleTask } from "../preview/checkboxes.ts";
 import { editLink } from "../toolbar-state.ts";
-import { closeFence, lineAboveHeading, toggleBlock } from "./blocks.ts";
+import { closeFence, leaveQuote, lineAboveHeading, toggleBlock } from "./blocks.ts";
 import { caretInText, deleteVisible, leaveLine, stepOutOfMarks } from "./hidden-syntax.ts";
 import { toggleStyle } from "./inline.ts";
 import { leaveList, shiftItems } from "./lists.ts";
@@ -58,7 +58,15 @@ export const keys: Extension = [
     {
       key: "Enter",
       run: editable(
-        firstOf(stepOutOfMarks, enterInTable, closeFence, lineAboveHeading, leaveList("empty"), continueList),
+        firstOf(
+          stepOutOfMarks,
+          enterInTable,
+          closeFence,
+          lineAboveHeading,
+          leaveList("empty"),
+          leaveQuote,
+          continueList,
+        ),
       ),
     },
     {
