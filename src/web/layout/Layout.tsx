@@ -1,6 +1,7 @@
 import { Outlet, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { meQuery } from "../features/account/useMe.ts";
+import { preloadViews } from "../features/pages/PageBody.tsx";
 import { refresh } from "../features/pages/refresh.ts";
 import { Palette } from "../features/palette/Palette.tsx";
 import { queryClient } from "../queryClient.ts";
@@ -57,7 +58,7 @@ export function Layout(): ReactNode {
   }, []);
 
   return (
-    <div className="flex h-dvh overflow-hidden">
+    <div className="flex h-dvh overflow-hidden" onFocusCapture={preloadViews}>
       {!phone && !hidden && (
         <aside aria-label="Sidebar" className="flex shrink-0">
           <div style={{ width }}>

@@ -1,5 +1,6 @@
+import { lazyRouteComponent } from "@tanstack/react-router";
 import { Trash2, Undo2 } from "lucide-react";
-import { lazy, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import type { Page } from "../../../shared/pages.ts";
 import { Button } from "../../ui/Button.tsx";
 import { EmptyState } from "../../ui/states.tsx";
@@ -9,9 +10,14 @@ import { FileView } from "./FileView.tsx";
 import { PageTitle } from "./PageTitle.tsx";
 import { inside } from "./queries.ts";
 
-const TaskListView = lazy(() => import("../tasks/TaskListView.tsx"));
-const ChatView = lazy(() => import("../chat/ChatView.tsx"));
-const DocumentView = lazy(() => import("../documents/DocumentView.tsx"));
+const TaskListView = lazyRouteComponent(() => import("../tasks/TaskListView.tsx"));
+const ChatView = lazyRouteComponent(() => import("../chat/ChatView.tsx"));
+const DocumentView = lazyRouteComponent(() => import("../documents/DocumentView.tsx"));
+
+/** Loads the views ahead of need: what is typed into a new page before its view has loaded is lost. */
+export function preloadViews(): void {
+  for (const view of [DocumentView, ChatView, TaskListView]) void view.preload?.();
+}
 
 export function PageBody({ page, otherId }: { page: Page; otherId?: string }): ReactNode {
   if (page.trashedAt)
