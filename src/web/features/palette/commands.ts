@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
-import { HardDrive, House, LogOut, Monitor, Moon, PanelLeft, Plus, Sun } from "lucide-react";
+import { HardDrive, House, LogOut, Monitor, Moon, PanelLeft, Plus, Sun, UserPlus } from "lucide-react";
 import { toggleSidebar } from "../../layout/sidebarState.ts";
 import { router } from "../../router.tsx";
 import { withMod } from "../../ui/keys.ts";
@@ -8,15 +8,18 @@ import type { MenuAction, MenuEntry } from "../../ui/Menu.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { signOut } from "../account/session.ts";
 import { setTheme } from "../account/theme.ts";
+import { useWorkspace } from "../account/useMe.ts";
 import { drivesQuery } from "../drives/queries.ts";
 import { driveMenu, newPageMenu, pageMenu, showNewDrive } from "../pages/menus.tsx";
 import { openDrive } from "../pages/navigation.tsx";
 import { inside, pageQuery, topOf } from "../pages/queries.ts";
+import { showInvite } from "../settings/Invitations.tsx";
 import { openSettings, SECTIONS } from "../settings/sections.ts";
 
 /** Everything that can be done from where the user is. Of commands with one label, the first stands. */
 export function useCommands(): MenuAction[] {
   const { pageId, driveId } = useParams({ strict: false });
+  const workspace = useWorkspace();
   const { data } = useQuery({ ...pageQuery(pageId ?? ""), enabled: !!pageId });
   const page = data?.trashedAt ? undefined : data;
   const drives = useQuery(drivesQuery).data ?? [];
@@ -32,6 +35,11 @@ export function useCommands(): MenuAction[] {
     { label: "New drive", icon: Plus, onSelect: showNewDrive },
     ...(page ? pageMenu(page, { open: true }) : []),
     ...(drive ? driveMenu(drive) : []),
+    workspace.role === "admin" && {
+      label: "Invite someone",
+      icon: UserPlus,
+      onSelect: () => showInvite(workspace.id),
+    },
     { label: "Go home", icon: House, onSelect: () => router.navigate({ to: "/" }) },
     ...drives.map(({ id, name }) => ({
       label: `Go to ${name}`,
