@@ -105,6 +105,14 @@ browserSuite(
       expect(await theirs.getByRole("blockquote").textContent()).toBe("Which day?Read PlanThursday, I read.");
     });
 
+    test("the tasks that an agent adds are named as it works", async () => {
+      const { mine, theirs, driveId } = await together();
+      const list = await app.owner.api("POST /api/pages", { driveId, type: "TASK_LIST", title: "Launch" });
+      model.script(call("update_task", { pageId: list.id, title: "Book a room" }), "Listed.");
+      await ask(mine, "Note the room");
+      await theirs.getByText("Added “Book a room” to Launch").waitFor();
+    });
+
     test("a page is mentioned by keyboard, and a fresh thread keeps the old one", async () => {
       const { mine, theirs, driveId } = await together();
       const { pageId } = await newDocument(app.owner, driveId, "Three stops.", {

@@ -47,7 +47,6 @@ const WORDING: Record<string, Wording> = {
   restore: [Undo2, "restore", "Restoring", "Restored"],
   trash: [Trash2, "trash", "Trashing", "Trashed"],
   delete_page: [Trash2, "delete", "Deleting", "Deleted"],
-  update_task: [ListChecks, "update a task in", "Updating a task in", "Updated a task in"],
   ask_agent: [MessagesSquare, "ask", "Asking", "Asked"],
 };
 
@@ -60,9 +59,19 @@ function textIn(value: unknown, ...names: string[]): string | undefined {
   return names.map((name) => fields[name]).find((field) => typeof field === "string");
 }
 
+/** `update_task` adds a task as well as changing one, and its subject is the list. */
+function taskWording(input: unknown): Wording {
+  const title = textIn(input, "title");
+  const task = title ? `“${title}”` : "a task";
+  return textIn(input, "taskId")
+    ? [ListChecks, `update ${task} in`, `Updating ${task} in`, `Updated ${task} in`]
+    : [ListChecks, `add ${task} to`, `Adding ${task} to`, `Added ${task} to`];
+}
+
 function Subject({ call: { name, page, input } }: { call: ToolCall }): ReactNode {
   const words =
-    textIn(input, "query", "searchQuery", "pattern") ?? (page ? undefined : textIn(input, "title"));
+    textIn(input, "query", "searchQuery", "pattern") ??
+    (page || name === "update_task" ? undefined : textIn(input, "title"));
   if (words) return `“${words}”`;
   if (!page) return textIn(input, "pageId") ? "a page" : textIn(input, "agentId") && "an agent";
   return (
@@ -87,7 +96,7 @@ export function Activity({ call, calls, paused }: Props): ReactNode {
   const { name, state, input, output, error } = call;
   const [unfolded, setUnfolded] = useState<boolean>();
   const spoken = name.replaceAll("_", " ");
-  const [Icon, plain, doing, done] = WORDING[name] ?? [
+  const [Icon, plain, doing, done] = (name === "update_task" ? taskWording(input) : WORDING[name]) ?? [
     Wrench,
     `use ${spoken}`,
     `Using ${spoken}`,
