@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { applyHunks, diffHunks } from "./hunks.ts";
+import { applyHunks, diffHunks } from "../../shared/hunks.ts";
 import { merge, normalizeText } from "./merge.ts";
 
 const SEEDED = {

@@ -49,8 +49,13 @@ function UnsavedText({ session, title, file, onClose }: Props): ReactNode {
   );
 }
 
+/** The socket and the page's own query each find out that access is gone, in either order. */
+const showing = new WeakSet<Session>();
+
 /** Shows the text that the server will not take, whether or not its page is still on screen. */
 export function offerUnsavedText(session: Session, title = "Untitled"): void {
+  if (showing.has(session)) return;
+  showing.add(session);
   const file = URL.createObjectURL(new Blob([session.text.toString()], { type: "text/markdown" }));
   showDialog((close) => (
     <UnsavedText
@@ -58,6 +63,7 @@ export function offerUnsavedText(session: Session, title = "Untitled"): void {
       title={title}
       file={file}
       onClose={() => {
+        showing.delete(session);
         URL.revokeObjectURL(file);
         close();
       }}
