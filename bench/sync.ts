@@ -60,7 +60,7 @@ export async function benchSync(): Promise<Row[]> {
   const rows: Row[] = [];
   const commit = await commitMs();
   for (const cursors of [true, false]) {
-    const load = { editors: 100, keysPerSecond: Number(process.env.BENCH_KEYS ?? 5), cursors };
+    const load = { editors: 100, keysPerSecond: 5, cursors };
     const { ours, peer } = await sideBySide(
       () => coterie(load),
       () => hocuspocus(load),

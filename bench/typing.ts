@@ -25,7 +25,7 @@ export interface Load {
   cursors: boolean;
 }
 
-const WARM_UP_S = 10;
+const WARM_UP_S = 20;
 const MEASURED_S = 10;
 const OBSERVERS = 3;
 const PROSE = "the quick brown fox jumps over the lazy dog ";

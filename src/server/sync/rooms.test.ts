@@ -26,14 +26,14 @@ test("stock clients and the API see each other's edits", async () => {
   expect(await textOf(editor, pageId)).toBe("Meet on Friday at noon\n");
 });
 
-test("a client's line endings become LF for everyone, and NUL is dropped", async () => {
+test("a client's line endings become LF for everyone, and NUL is replaced", async () => {
   const { pageId } = await newDocument(owner, driveId);
   const client = await openDocument(editor, pageId);
   client.text.insert(0, "one\r\ntwo\rthr\0ee");
-  await expect.poll(client.read).toBe("one\ntwo\nthree");
+  await expect.poll(client.read).toBe("one\ntwo\nthr\ufffdee");
   client.provider.disconnect();
   await server.restart();
-  expect(await textOf(owner, pageId)).toBe("one\ntwo\nthree");
+  expect(await textOf(owner, pageId)).toBe("one\ntwo\nthr\ufffdee");
 });
 
 test("the first text does not double when the server restarts under open editors", async () => {

@@ -98,13 +98,13 @@ export class DocumentState {
     return update && { authorId, update };
   }
 
-  /** Makes line endings LF, as in every other write, and drops NUL, which no other write would accept back. */
+  /** Makes line endings LF, as in every other write, and replaces NUL, which no other write would accept back. */
   tidy(authorId: string): Edit | undefined {
     const text = this.content.toString();
     const hunks = [...text.matchAll(/[\r\0]/g)].map(({ 0: found, index }) => ({
       from: index,
       to: index + 1,
-      text: found === "\r" && text[index + 1] !== "\n" ? "\n" : "",
+      text: found === "\0" ? "\ufffd" : text[index + 1] === "\n" ? "" : "\n",
     }));
     return this.edit(authorId, hunks);
   }
