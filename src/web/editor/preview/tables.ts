@@ -16,7 +16,7 @@ function columnWidths(canvas: Canvas, header: Line, last: number): string[] {
       if (column < longest.length) longest[column] = Math.max(longest[column] ?? 0, shown.trim().length);
     });
   }
-  const least = `min(5.5rem, ${Math.floor(100 / longest.length)}%)`;
+  const least = `min(5.5rem, ${Math.floor(80 / longest.length)}%)`;
   // Text wraps, so its width grows as the root of its length.
   return longest.map((length) => `minmax(${least}, ${Math.ceil(Math.sqrt(length) / 4)}fr)`);
 }
