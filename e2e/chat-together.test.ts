@@ -71,7 +71,10 @@ browserSuite(
       });
       await button(theirs, "Undo this turn").click();
       await mine.getByText("Undone by Editor").waitFor();
-      await row(mine, "Plan").waitFor();
+      // Other tests' drives have a Plan too.
+      await row(mine, "Plan")
+        .and(mine.locator(`[data-row="${pageId}"]`))
+        .waitFor();
     });
 
     test("a restricted page needs the asker's approval, and a later reader gets a placeholder", async () => {
