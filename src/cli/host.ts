@@ -1,6 +1,6 @@
-import { text } from "node:stream/consumers";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readSettings } from "../server/platform/settings.ts";
+import { pipedSecret } from "./terminal.ts";
 
 const dataOption = (): Option => new Option("--data <dir>", "the data folder").default("./coterie-data");
 
@@ -36,7 +36,7 @@ async function addUser({
   name: string;
   admin?: boolean;
 }): Promise<void> {
-  const password = (await text(process.stdin)).replace(/\r?\n$/, "");
+  const password = await pipedSecret();
   const offline = await import("../server/offline.ts");
   const added = await offline.addUser(readSettings(data, process.env), { ...user, password });
   console.log(

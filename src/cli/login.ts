@@ -1,8 +1,7 @@
 import { hostname } from "node:os";
-import { text } from "node:stream/consumers";
 import { createClient, type Input } from "../shared/client.ts";
 import { clientOf, saveLogin, serverUrl, talkingTo } from "./connection.ts";
-import { ask, print } from "./terminal.ts";
+import { ask, pipedSecret, print } from "./terminal.ts";
 
 interface Options {
   url?: string;
@@ -36,12 +35,12 @@ async function makeKey(url: string, email: string, password: string, scopes: str
 }
 
 async function obtainKey(url: string, options: Options): Promise<string> {
-  if (options.keyStdin) return text(process.stdin);
+  if (options.keyStdin) return pipedSecret();
   if (options.passwordStdin && !options.email) throw new Error("--password-stdin needs --email.");
   const email = options.email ?? (await ask("Email (or Enter to paste an API key): ", FLAGS)).trim();
   if (!email) return ask("API key: ", FLAGS, { secret: true });
   const password = options.passwordStdin
-    ? (await text(process.stdin)).replace(/\r?\n$/, "")
+    ? await pipedSecret()
     : await ask("Password: ", FLAGS, { secret: true });
   return makeKey(url, email, password, options.scopes);
 }

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
+import { text } from "node:stream/consumers";
 
 /** Other people's titles and file names, without the control characters that a terminal would obey. */
 export const printable = (text: string): string => text.replace(/\p{Cc}/gu, "\uFFFD");
@@ -45,4 +46,9 @@ export async function ask(question: string, flags: string, { secret = false } = 
     reader.close();
     if (secret) process.stderr.write("\n");
   }
+}
+
+/** A password or key from standard input, without the line ending that `echo` adds. */
+export async function pipedSecret(): Promise<string> {
+  return (await text(process.stdin)).replace(/\r?\n$/, "");
 }
