@@ -15,9 +15,6 @@ export interface Merge {
   overlaps: Overlap[];
 }
 
-/** Line endings become LF on the way in. */
-export const normalizeText = (text: string): string => text.replace(/\r\n?/g, "\n");
-
 const isInsertion = (hunk: Hunk): boolean => hunk.from === hunk.to;
 const touches = (left: string, right: string): boolean => /^\S\S$/.test(left.slice(-1) + right.slice(0, 1));
 const growth = (hunk: Hunk): number => hunk.text.length - (hunk.to - hunk.from);

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { applyHunks, diffHunks } from "../../shared/hunks.ts";
-import { merge, normalizeText } from "./merge.ts";
+import { normalizeText } from "../../shared/text.ts";
+import { merge } from "./merge.ts";
 
 const SEEDED = {
   seed: Number(process.env.TEST_SEED ?? 20270102),

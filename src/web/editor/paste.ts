@@ -1,9 +1,8 @@
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { normalizeText } from "../../shared/text.ts";
 import { inCode } from "./language.ts";
 import { insertFiles, insertLater } from "./uploads.ts";
-
-const withLineFeeds = (text: string): string => text.replace(/\r\n?/g, "\n");
 
 /** Code editors and terminals put coloured HTML on the clipboard too; their plain text is the better copy. */
 const FORMATTED = /<(?:h[1-6]|a|b|strong|i|em|s|del|ul|ol|table|blockquote|code|img|hr)[\s>]/i;
@@ -21,7 +20,7 @@ function paste(event: ClipboardEvent, view: EditorView): boolean {
   const markdown = import("./html-to-markdown.ts")
     .then(({ htmlToMarkdown }) => htmlToMarkdown(html) || plain)
     .catch(() => plain);
-  void insertLater(view, "Pasting…", markdown.then(withLineFeeds));
+  void insertLater(view, "Pasting…", markdown.then(normalizeText));
   return true;
 }
 
@@ -36,6 +35,6 @@ function drop(event: DragEvent, view: EditorView): boolean {
 }
 
 export const pasting: Extension = [
-  EditorView.clipboardInputFilter.of(withLineFeeds),
+  EditorView.clipboardInputFilter.of(normalizeText),
   EditorView.domEventHandlers({ paste, drop }),
 ];

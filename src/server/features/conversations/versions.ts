@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { splitLines } from "../../../shared/hunks.ts";
+import { normalizeText } from "../../../shared/text.ts";
 import { callsOf, type Entry, type Shown } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
-import { normalizeText } from "../../sync/merge.ts";
 import type { Context } from "../operation.ts";
 
 const LineEdit = z

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { splitLines } from "../../../shared/hunks.ts";
 import { Page, PageType } from "../../../shared/pages.ts";
+import { normalizeText } from "../../../shared/text.ts";
 import { Refusal } from "../../platform/errors.ts";
-import { normalizeText } from "../../sync/merge.ts";
 import { Id, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 import { TEXT_SOURCES } from "../search/sources.ts";

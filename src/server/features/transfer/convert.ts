@@ -3,7 +3,7 @@ import { buffer } from "node:stream/consumers";
 import { CsvError } from "csv-parse/sync";
 import { LIMITS } from "../../../shared/limits.ts";
 import { PageType } from "../../../shared/pages.ts";
-import { normalizeText } from "../../sync/merge.ts";
+import { normalizeText } from "../../../shared/text.ts";
 import type { Entry } from "./archive.ts";
 import { type LinkSource, resolveLinks } from "./links-in.ts";
 import { databaseTable, takeHeading } from "./notion.ts";
