@@ -105,6 +105,8 @@ browserSuite("the page tree", (app) => {
     await page.getByRole("option", { name: "Beta" }).waitFor();
     await expectAccessible(page);
     await page.getByRole("option", { name: "Beta" }).click();
+    // Unlike a click, a key press does not wait for its button to be enabled.
+    await expect.poll(() => button(page, "Move here").isEnabled()).toBe(true);
     await button(page, "Move here").press("Enter");
     await expect.poll(() => stored(ids.Beta)).toEqual(["Z"]);
 
