@@ -10,6 +10,7 @@ import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
+import { libraryOperations } from "./features/library/operations.ts";
 import { modelOperations } from "./features/models/operations.ts";
 import type { Operation } from "./features/operation.ts";
 import { pageOperations } from "./features/pages/operations.ts";
@@ -35,6 +36,7 @@ const all = [
   ...searchOperations,
   ...modelOperations,
   ...fileOperations,
+  ...libraryOperations,
   ...transferOperations,
   ...conversationOperations,
   ...runOperations,

@@ -10,6 +10,7 @@ import { isTool } from "./features/operation.ts";
 import { closeServices, openServices, type Services } from "./features/services.ts";
 import { createApp } from "./http/app.ts";
 import { acceptSockets } from "./http/sockets.ts";
+import { jobKinds } from "./job-kinds.ts";
 import { lockDataFolder } from "./platform/data-folder.ts";
 import type { Settings } from "./platform/settings.ts";
 
@@ -45,6 +46,7 @@ export async function startServer(
   };
   try {
     await services.runs.start(operations.filter(isTool));
+    await services.jobs.start(jobKinds(services));
     await once(server.listen(listen), "listening");
     const host = ["0.0.0.0", "::"].includes(listen.host) ? "localhost" : listen.host;
     const url = `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;

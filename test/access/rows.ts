@@ -18,6 +18,9 @@ const DELETE: Keys = ["delete"];
 const drive =
   (more = {}) =>
   (world: World) => ({ driveId: world.driveId, ...more });
+const bucket =
+  (more = {}) =>
+  (world: World) => ({ bucketId: world.driveId, ...more });
 const page =
   (kind: "document" | "trashed" | "list" | "file" | "chat" | "turn" | "card", more = {}) =>
   async (world: World) => ({ ...(await world[kind]()), ...more });
@@ -81,6 +84,8 @@ export const ROWS: Record<string, Row> = {
   list_drive_members: ["viewer", READ, drive()],
   set_drive_member: ["admin", WRITE, member({ role: "viewer" })],
   remove_drive_member: ["admin", WRITE, member()],
+
+  list_files: ["viewer", READ, bucket()],
 
   watch_tree: ["member", READ],
   list_pages: ["viewer", READ, drive()],

@@ -3,7 +3,7 @@ import type { Rights } from "./rights.ts";
 export type Effect = "read" | "write" | "destructive";
 
 /** Groups whose operations are offered to models as tools. */
-export const TOOL_GROUPS = ["read", "search", "write", "destructive", "agents"] as const;
+export const TOOL_GROUPS = ["read", "search", "write", "destructive", "agents", "library", "blocks"] as const;
 
 export type Group =
   | (typeof TOOL_GROUPS)[number]

@@ -4,6 +4,7 @@ import { type Blobs, diskBlobs } from "../platform/blobs.ts";
 import { Bus } from "../platform/bus.ts";
 import { serverSecret } from "../platform/data-folder.ts";
 import { type Db, openDatabase } from "../platform/database.ts";
+import { Jobs } from "../platform/jobs.ts";
 import { migrate } from "../platform/migrations/index.ts";
 import { Vault } from "../platform/secrets.ts";
 import type { Settings } from "../platform/settings.ts";
@@ -19,6 +20,7 @@ export interface Services {
   db: Db;
   blobs: Blobs;
   bus: Bus;
+  jobs: Jobs;
   vault: Vault;
   rooms: Rooms;
   documents: Documents;
@@ -35,16 +37,18 @@ export async function openServices(settings: Settings): Promise<Services> {
   });
   const blobs = diskBlobs(join(settings.dataDir, "files"));
   const bus = new Bus(log);
+  const jobs = new Jobs(db, log);
   const vault = new Vault(serverSecret(settings));
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });
   const runs = new Runner({ db, log }, () => services);
-  const services: Services = { settings, log, db, blobs, bus, vault, rooms, documents, search, runs };
+  const services: Services = { settings, log, db, blobs, bus, jobs, vault, rooms, documents, search, runs };
   return services;
 }
 
 export async function closeServices(services: Services): Promise<void> {
+  await services.jobs.close();
   await services.runs.close();
   await services.rooms.close();
   await services.search.close();

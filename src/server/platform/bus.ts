@@ -6,6 +6,8 @@ export interface Topics {
   access: { userId?: string };
   /** Pages were created, renamed, moved, trashed or restored in these scopes. */
   tree: { driveId: string; scopeIds: string[] };
+  /** What is known of these files has changed: their text, thumbnail, description, tags or indexing state. */
+  files: { driveId: string; scopeIds: string[]; pageIds: string[] };
   /** Pages were deleted for good. */
   erased: Record<string, never>;
   /** Live documents were edited. */

@@ -9,6 +9,9 @@ import { withBaseVersion } from "./versions.ts";
 /** About 25,000 tokens. */
 const RESULT_CHARS = 90_000;
 
+/** A bucket is a drive, under the name that the library uses. */
+const DRIVE_FIELDS = ["driveId", "bucketId"];
+
 const takes = (tool: Tool, field: string): boolean => field in tool.input.shape;
 const definitions = new WeakMap<Tool, LanguageModelV3FunctionTool>();
 
@@ -17,7 +20,8 @@ export function defineTool(tool: Tool): LanguageModelV3FunctionTool {
   const known = definitions.get(tool);
   if (known) return known;
   const { baseVersion: _, ...shape } = tool.input.shape;
-  if (shape.driveId) shape.driveId = z.string().optional().describe("Your own drive when absent.");
+  for (const field of DRIVE_FIELDS)
+    if (shape[field]) shape[field] = z.string().optional().describe("Your own drive when absent.");
   const { $schema: __, ...schema } = z.toJSONSchema(z.object(shape), { io: "input", unrepresentable: "any" });
   const together = takes(tool, "startLine")
     ? " Calls made together in one step all count the same lines."
@@ -62,11 +66,11 @@ export async function completeInput(
   if (typeof given !== "object")
     throw new Refusal("invalid", "The arguments are not a valid JSON object. Nothing was run.");
   const input = argumentsOf(tool, given);
-  if (takes(tool, "driveId") && !input.driveId) {
+  for (const field of DRIVE_FIELDS.filter((name) => takes(tool, name) && !input[name])) {
     const parent = context.db.selectFrom("pages").select("driveId");
     const { parentId } = input;
     const found = typeof parentId === "string" && /^\w+$/.test(parentId) && takes(tool, "parentId");
-    input.driveId =
+    input[field] =
       (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) || driveId;
   }
   if (!takes(tool, "baseVersion")) return input;

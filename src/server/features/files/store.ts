@@ -4,6 +4,7 @@ import { type Db, inBatches } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { resetFileInfo } from "../library/info.ts";
 import type { Services } from "../services.ts";
 
 export type FileVersion = Tables["fileVersions"];
@@ -102,6 +103,7 @@ export async function addVersions(
         conflict.column("key").doUpdateSet((eb) => ({ pageId: eb.ref("excluded.pageId"), keepUntil: 0 })),
       )
       .execute();
+    await resetFileInfo(trx, batch);
   }
 }
 

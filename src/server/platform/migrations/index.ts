@@ -4,6 +4,8 @@ import { primary } from "./columns.ts";
 import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
 import { files } from "./files.ts";
+import { jobs } from "./jobs.ts";
+import { library } from "./library.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { search } from "./search.ts";
@@ -19,6 +21,8 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   files,
   tasks,
   conversations,
+  jobs,
+  library,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */
