@@ -13,6 +13,7 @@ export type Group =
   | "drives"
   | "pages"
   | "history"
+  | "studies"
   | "files"
   | "conversations";
 

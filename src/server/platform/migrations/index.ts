@@ -9,6 +9,7 @@ import { library } from "./library.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { search } from "./search.ts";
+import { studies } from "./studies.ts";
 import { tasks } from "./tasks.ts";
 
 /** Applied in this order, and recorded by name. A released migration never changes: add another. */
@@ -21,6 +22,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   files,
   tasks,
   conversations,
+  studies,
   jobs,
   library,
 };
