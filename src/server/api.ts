@@ -8,8 +8,10 @@ import { agentTools } from "./features/agents/tools.ts";
 import { conversationOperations } from "./features/conversations/operations.ts";
 import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
+import { indexingOperations } from "./features/extraction/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
+import { detailOperations } from "./features/library/details.ts";
 import { libraryOperations } from "./features/library/operations.ts";
 import { modelOperations } from "./features/models/operations.ts";
 import type { Operation } from "./features/operation.ts";
@@ -37,6 +39,8 @@ const all = [
   ...modelOperations,
   ...fileOperations,
   ...libraryOperations,
+  ...detailOperations,
+  ...indexingOperations,
   ...transferOperations,
   ...conversationOperations,
   ...runOperations,

@@ -81,7 +81,7 @@ export type Confirm = z.infer<typeof Confirm>;
 
 export const TurnChange = z.object({
   index: z.number().int(),
-  kind: z.enum(["created", "edited", "renamed", "moved", "trashed", "restored", "task"]),
+  kind: z.enum(["created", "edited", "renamed", "moved", "trashed", "restored", "task", "labelled"]),
   pageId: z.string(),
   title: z.string(),
   from: z.string().optional().describe("The title before a rename."),

@@ -11,6 +11,16 @@ export const LIMITS = {
   /** The `[`, `]` and `!` in one line that import and export look at for links. */
   lineMarks: 20_000,
   uploadMinutes: 120,
+  /** What is read of one file. Of a longer text, the start is indexed. */
+  indexing: {
+    fileBytes: 256 * 1024 ** 2,
+    unzippedBytes: 256 * 1024 ** 2,
+    pixels: 300_000_000,
+    textChars: 4_000_000,
+    seconds: 120,
+    memoryBytes: 1536 * 1024 ** 2,
+  },
+  labels: { descriptionChars: 5000, tagChars: 60, tags: 100 },
   tasks: 5000,
   treeDepth: 64,
   listItems: 1000,

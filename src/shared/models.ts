@@ -32,3 +32,7 @@ export function mergeChoices(choices: readonly (ModelChoice | null | undefined)[
   );
   return { aiProvider, aiModel: fitting?.aiModel ?? null };
 }
+
+/** What the library has models of its own for. */
+export const LIBRARY_USES = ["vision", "embedding", "agent"] as const;
+export type LibraryUse = (typeof LIBRARY_USES)[number];

@@ -86,6 +86,17 @@ export const ROWS: Record<string, Row> = {
   remove_drive_member: ["admin", WRITE, member()],
 
   list_files: ["viewer", READ, bucket()],
+  get_file: ["viewer", READ, async (world) => ({ fileId: (await world.file()).pageId })],
+  get_files_metadata: ["viewer", READ, async (world) => ({ fileIds: [(await world.file()).pageId] })],
+  update_files: [
+    "editor",
+    WRITE,
+    async (world) => ({ fileIds: [(await world.file()).pageId], addTags: ["new"] }),
+  ],
+  list_tags: ["viewer", READ, bucket()],
+  get_thumbnail: ["viewer", READ, (world) => world.image()],
+  get_indexing: ["viewer", READ, bucket()],
+  retry_indexing: ["editor", WRITE, bucket()],
 
   watch_tree: ["member", READ],
   list_pages: ["viewer", READ, drive()],

@@ -3,6 +3,7 @@ import { startSession } from "../../src/server/access/credentials.ts";
 import { addMember } from "../../src/server/features/accounts/members.ts";
 import { newId } from "../../src/server/platform/ids.ts";
 import { ask, send } from "../support/chat.ts";
+import { indexed, picture } from "../support/indexing.ts";
 import { call, scriptedModel } from "../support/model.ts";
 import { caller, invite, newDocument, newDrive } from "../support/people.ts";
 import { testServer } from "../support/server.ts";
@@ -113,6 +114,10 @@ export async function makeWorld() {
         )
       ).id,
     }),
+    async image() {
+      const { id } = await indexed(admin, driveId, `${SECRET}.png`, await picture().png().toBuffer());
+      return { pageId: id };
+    },
     zip: async () =>
       (
         await admin.api.fetch("GET /api/drives/{driveId}/export", { driveId, ...(await document()) })

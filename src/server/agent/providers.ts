@@ -1,5 +1,6 @@
-import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import type { ProviderId } from "../../shared/models.ts";
+import { Refusal } from "../platform/errors.ts";
 import { paced } from "./pacing.ts";
 
 /** Where a provider is reached, and with what. */
@@ -48,6 +49,24 @@ export async function languageModel(connection: Connection, modelId: string): Pr
     case "compatible": {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
       return createOpenAICompatible({ ...options, name: provider, includeUsage: true })(modelId);
+    }
+  }
+}
+
+export async function embeddingModel(connection: Connection, modelId: string): Promise<EmbeddingModelV3> {
+  const { provider, baseUrl, apiKey } = connection;
+  const options = { baseURL: baseUrl, apiKey, fetch: guardedFetch(connection) };
+  switch (provider) {
+    case "anthropic":
+      throw new Refusal("unavailable", "Anthropic has no embedding models. Choose another provider's.");
+    case "google":
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options).embeddingModel(modelId);
+    case "openai":
+      return (await import("@ai-sdk/openai")).createOpenAI(options).embeddingModel(modelId);
+    case "openrouter":
+    case "compatible": {
+      const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
+      return createOpenAICompatible({ ...options, name: provider }).embeddingModel(modelId);
     }
   }
 }

@@ -8,9 +8,17 @@ export type Change = { pageId: string } & (
   | { kind: "renamed"; from: string; to: string }
   | { kind: "moved"; from: Place & { position: string }; to: Place; at: number; pages: number }
   | { kind: "task"; before: Task | null; after: Task }
+  | { kind: "labelled"; before: Labels; after: Labels }
   | { kind: "trashed" }
   | { kind: "restored"; at: number; pages: number; title: string; parentId: string | null }
 );
+
+/** What people have said of a file. `removed` are the tags that they took off. */
+export interface Labels {
+  description: string | null;
+  tags: { tag: string; source: "person" | "model" }[];
+  removed: string[];
+}
 
 export interface Place {
   driveId: string;

@@ -8,6 +8,8 @@ export interface Topics {
   tree: { driveId: string; scopeIds: string[] };
   /** What is known of these files has changed: their text, thumbnail, description, tags or indexing state. */
   files: { driveId: string; scopeIds: string[]; pageIds: string[] };
+  /** An admin changed the providers or the server's models, so `libraryModel` may give another. */
+  models: Record<string, never>;
   /** Pages were deleted for good. */
   erased: Record<string, never>;
   /** Live documents were edited. */

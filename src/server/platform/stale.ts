@@ -16,3 +16,25 @@ export async function markStale(trx: Db, ids: string[]): Promise<void> {
       .execute();
   }
 }
+
+/**
+ * `markStale` for what the server itself has found out about pages, such as a file's text. Nobody changed
+ * them, so their time of change moves on only by the millisecond that tells the index's copies apart.
+ */
+export async function markReread(trx: Db, ids: string[]): Promise<void> {
+  for (const batch of inBatches(ids)) {
+    await trx
+      .insertInto("stale")
+      .columns(["id", "mark", "at"])
+      .expression(
+        trx
+          .selectFrom("pages")
+          .select((eb) => ["id", eb.lit(1).as("mark"), eb("updatedAt", "+", eb.lit(1)).as("at")])
+          .where("id", "in", batch),
+      )
+      .onConflict((conflict) =>
+        conflict.column("id").doUpdateSet((eb) => ({ mark: eb("stale.mark", "+", 1) })),
+      )
+      .execute();
+  }
+}

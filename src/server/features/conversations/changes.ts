@@ -1,6 +1,7 @@
 import type { ChangeText, TurnChange } from "../../../shared/conversations.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { labelLines } from "../library/labels.ts";
 import type { Context } from "../operation.ts";
 import { taskLine } from "../tasks/queries.ts";
 import type { Change } from "../turn.ts";
@@ -61,5 +62,7 @@ export async function textsOf({ documents }: Context, change: Change): Promise<C
   if (change.kind === "created" && change.version) return { before: "", after: await text(change.version) };
   if (change.kind === "task")
     return { before: change.before ? taskLine(change.before) : "", after: taskLine(change.after) };
+  if (change.kind === "labelled")
+    return { before: labelLines(change.before), after: labelLines(change.after) };
   throw new Refusal("invalid", "This change has no text to compare.");
 }

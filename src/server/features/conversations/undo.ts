@@ -2,6 +2,7 @@ import type { UndoResult } from "../../../shared/conversations.ts";
 import { scopesSharedByReaders, visible } from "../../access/rights.ts";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { revertLabels } from "../library/labels.ts";
 import { type Context, requireAllowed } from "../operation.ts";
 import { type PageRow, requirePage, subtree } from "../pages/queries.ts";
 import { mayRead, requireDocument } from "../pages/text.ts";
@@ -55,6 +56,9 @@ async function undoInTree(tree: TreeContext, change: Exclude<Change, { kind: "ed
     case "task":
       if (await revertTask(tree, change)) return undefined;
       return { reason: "The task has been changed since, and those changes were kept." };
+    case "labelled":
+      if (await revertLabels(tree, page, change)) return undefined;
+      return { reason: "The description has been changed since, and was kept." };
     case "trashed":
       await restorePage(tree, page);
       return undefined;

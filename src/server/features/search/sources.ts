@@ -1,6 +1,7 @@
 import type { PageType } from "../../../shared/pages.ts";
 import type { Db } from "../../platform/database.ts";
 import { loadState } from "../../sync/log.ts";
+import { fileText } from "../library/file-text.ts";
 import { taskListText } from "../tasks/queries.ts";
 
 /**
@@ -11,4 +12,5 @@ import { taskListText } from "../tasks/queries.ts";
 export const TEXT_SOURCES: Partial<Record<PageType, (db: Db, pageId: string) => Promise<string>>> = {
   DOCUMENT: async (db, pageId) => (await loadState(db, pageId)).state.content.toString(),
   TASK_LIST: taskListText,
+  FILE: fileText,
 };

@@ -26,9 +26,22 @@ export interface LibraryTables {
     modelDescription: string | null;
     state: IndexState;
     error: string | null;
+    /** The job that it waits for. */
+    step: "extract" | "describe" | null;
+    /** The blobs of its thumbnails. A small image has one for both. */
+    tileKey: string | null;
+    previewKey: string | null;
+    /** The model that last described it, or failed to. */
+    describedWith: string | null;
+    /** 1 until it has been indexed for the first time. */
+    isNew: Flag | null;
   };
   /** Tags are in lower case and NFC. */
   fileTags: { pageId: string; tag: string; source: "person" | "model" };
+  /** Tags that a person took off, which no model puts back. */
+  removedTags: { pageId: string; tag: string };
+  /** What a model said of an image, so that no copy of it is sent again. `tags` is a JSON array. */
+  imageDescriptions: { sha256: string; model: string; description: string; tags: string };
   /** The text that was read from a file's current version. */
   fileTexts: { pageId: string; text: string };
 }
@@ -52,8 +65,28 @@ export async function library({ schema }: Db): Promise<void> {
     .addColumn("modelDescription", "text")
     .addColumn("state", "text", required)
     .addColumn("error", "text")
+    .addColumn("step", "text")
+    .addColumn("tileKey", "text")
+    .addColumn("previewKey", "text")
+    .addColumn("describedWith", "text")
+    .addColumn("isNew", "integer")
     .execute();
   await schema.createIndex("fileInfoByHash").on("fileInfo").column("sha256").execute();
+  await schema.createIndex("fileInfoByState").on("fileInfo").columns(["state", "pageId"]).execute();
+  await schema
+    .createTable("removedTags")
+    .addColumn("pageId", "text", ownedBy("pages"))
+    .addColumn("tag", "text", required)
+    .addPrimaryKeyConstraint("removedTagsKey", ["pageId", "tag"])
+    .execute();
+  await schema
+    .createTable("imageDescriptions")
+    .addColumn("sha256", "text", required)
+    .addColumn("model", "text", required)
+    .addColumn("description", "text", required)
+    .addColumn("tags", "text", required)
+    .addPrimaryKeyConstraint("imageDescriptionsKey", ["sha256", "model"])
+    .execute();
   await schema
     .createTable("fileTags")
     .addColumn("pageId", "text", ownedBy("pages"))

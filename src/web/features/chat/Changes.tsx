@@ -16,6 +16,7 @@ const VERBS: Record<TurnChange["kind"], string> = {
   created: "created",
   edited: "edited",
   renamed: "renamed",
+  labelled: "labelled",
   moved: "moved",
   trashed: "moved to the trash",
   restored: "restored",

@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { IndexingProgress } from "../../../shared/file-details.ts";
+import { atLeast, visible } from "../../access/rights.ts";
+import { inBatches } from "../../platform/database.ts";
+import { notFound, Refusal } from "../../platform/errors.ts";
+import { addJobs } from "../../platform/jobs.ts";
+import { requireDrive } from "../drives/queries.ts";
+import { Id } from "../fields.ts";
+import { streamed } from "../files/download.ts";
+import { announceFiles } from "../library/announce.ts";
+import { FileIds, requireFiles } from "../library/details.ts";
+import { describeItems } from "../library/items.ts";
+import { type Context, operation } from "../operation.ts";
+import { changeTree } from "../pages/tree.ts";
+import { Download } from "../replies.ts";
+import { thumbnailKey } from "./thumbnails.ts";
+
+const FAILURES_SHOWN = 200;
+
+const filesIn = ({ db, actor }: Context, bucketId: string) =>
+  db
+    .selectFrom("fileInfo")
+    .innerJoin("pages", "pages.id", "fileInfo.pageId")
+    .where("driveId", "=", bucketId)
+    .where("trashedAt", "is", null)
+    .where(visible(actor.rights));
+
+export const indexingOperations = [
+  operation({
+    name: "get_thumbnail",
+    description:
+      "Gives a JPEG of a FILE page that has one: a tile, or a preview that is large enough to look at. Honours If-None-Match.",
+    group: "files",
+    effect: "read",
+    route: "GET /api/pages/{pageId}/thumbnail",
+    input: z.object({
+      pageId: Id,
+      size: z.enum(["tile", "preview"]).default("tile"),
+      version: z
+        .number()
+        .int()
+        .optional()
+        .describe("Only sets addresses apart: it is always of the current version."),
+    }),
+    output: Download,
+    async handler(context, { pageId, size }) {
+      await requireFiles(context, [pageId], "viewer");
+      const key = await thumbnailKey(context.db, pageId, size);
+      if (!key) throw new Refusal("not_found", "This file has no thumbnail.");
+      // Kept by the browser, but access is checked again on every use.
+      const headers = { etag: `"${key}"`, "cache-control": "private, no-cache" };
+      if (context.http.header("if-none-match")?.includes(headers.etag))
+        return new Response(null, { status: 304, headers });
+      return streamed(context.blobs.read(key), { ...headers, "content-type": "image/jpeg" });
+    },
+  }),
+  operation({
+    name: "get_indexing",
+    description:
+      "Says how many of a bucket's files are waiting, indexed and failed, and gives those with errors.",
+    group: "files",
+    effect: "read",
+    route: "GET /api/buckets/{bucketId}/indexing",
+    input: z.object({ bucketId: Id }),
+    output: IndexingProgress,
+    async handler(context, { bucketId }) {
+      await requireDrive(context, bucketId);
+      const files = filesIn(context, bucketId);
+      const counts = await files
+        .select((eb) => [
+          "state",
+          eb.fn.countAll<number>().as("count"),
+          eb.fn.count<number>("error").as("errors"),
+        ])
+        .groupBy("state")
+        .execute();
+      const progress = { total: 0, waiting: 0, done: 0, failed: 0 };
+      for (const { state, count } of counts) {
+        progress[state] = count;
+        progress.total += count;
+      }
+      const failing = counts.some(({ errors }) => errors > 0)
+        ? await files
+            .select("id")
+            .where("error", "is not", null)
+            .orderBy("title")
+            .orderBy("id")
+            .limit(FAILURES_SHOWN)
+            .execute()
+        : [];
+      return {
+        ...progress,
+        failures: await describeItems(
+          context,
+          failing.map(({ id }) => id),
+        ),
+      };
+    },
+  }),
+  operation({
+    name: "retry_indexing",
+    description: "Indexes files again: those that are named, or else all in the bucket that have an error.",
+    group: "files",
+    effect: "write",
+    route: "POST /api/buckets/{bucketId}/indexing/retry",
+    input: z.object({ bucketId: Id, fileIds: FileIds.optional() }),
+    output: z.object({ queued: z.number().int() }),
+    async handler(context, { bucketId, fileIds }) {
+      await requireDrive(context, bucketId, fileIds ? undefined : "editor");
+      const failing = filesIn(context, bucketId)
+        .select(["id", "driveId", "scopeId"])
+        .where("error", "is not", null);
+      const files = fileIds
+        ? await requireFiles(context, fileIds, "editor")
+        : (await failing.execute()).filter(({ scopeId }) =>
+            atLeast(context.actor.rights.get(scopeId), "editor"),
+          );
+      if (files.some(({ driveId }) => driveId !== bucketId)) notFound("page");
+      for (const ids of inBatches(files.map(({ id }) => id))) {
+        await changeTree(context, async ({ db }) => {
+          await db
+            .updateTable("fileInfo")
+            .set({ state: "waiting", step: "extract", error: null })
+            .where("pageId", "in", ids)
+            .execute();
+          await addJobs(db, "extract", ids);
+        });
+        await new Promise(setImmediate);
+      }
+      context.jobs.wake("extract");
+      await announceFiles(context.bus, files);
+      return { queued: files.length };
+    },
+  }),
+] as const;

@@ -1,0 +1,36 @@
+import { z } from "zod";
+import { FileFacts, LibraryItem } from "./library.ts";
+
+/** What a file says of itself. */
+export const FileMetadata = z
+  .object({
+    title: z.string(),
+    author: z.string(),
+    subject: z.string(),
+    keywords: z.string(),
+    camera: z.string(),
+    lens: z.string(),
+    exposure: z.string().describe('Such as "1/250 s, f/2.8, ISO 100, 35 mm".'),
+    latitude: z.number(),
+    longitude: z.number(),
+    pages: z.number().int(),
+    slides: z.number().int(),
+    sheets: z.number().int(),
+    truncated: z.boolean().describe("Only the start of its text was indexed."),
+  })
+  .partial();
+export type FileMetadata = z.infer<typeof FileMetadata>;
+
+export const FileDetails = LibraryItem.extend({ file: FileFacts, metadata: FileMetadata });
+export type FileDetails = z.infer<typeof FileDetails>;
+
+export const IndexingProgress = z.object({
+  total: z.number().int(),
+  waiting: z.number().int(),
+  done: z.number().int(),
+  failed: z.number().int(),
+  failures: z
+    .array(LibraryItem)
+    .describe("The first 200 files that have an error, those that are being tried again among them."),
+});
+export type IndexingProgress = z.infer<typeof IndexingProgress>;
