@@ -2,7 +2,7 @@ import { Outlet, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { meQuery } from "../features/account/useMe.ts";
 import { preloadViews } from "../features/pages/PageBody.tsx";
-import { refresh } from "../features/pages/refresh.ts";
+import { refresh, refreshFiles } from "../features/pages/refresh.ts";
 import { Palette } from "../features/palette/Palette.tsx";
 import { queryClient } from "../queryClient.ts";
 import { Modal, ModalTitle } from "../ui/Dialog.tsx";
@@ -17,8 +17,11 @@ function useLiveWorkspace(): boolean {
   const [offline, setOffline] = useState(false);
   useEventStream("workspace", {
     url: () => "/api/events",
-    events: ["tree", "access"],
-    onEvent: ({ name, data }) => refresh(name === "tree" ? (data as { driveId: string }).driveId : undefined),
+    events: ["tree", "files", "access"],
+    onEvent: ({ name, data }) => {
+      if (name === "access") refresh();
+      else (name === "tree" ? refresh : refreshFiles)((data as { driveId: string }).driveId);
+    },
     onOpen: () => {
       setOffline(false);
       refresh();

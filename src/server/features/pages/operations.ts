@@ -148,7 +148,7 @@ export const pageOperations = [
   operation({
     name: "watch_tree",
     description:
-      "Streams `tree {driveId}` when pages that the caller can open change, and `access` when their rights may have.",
+      "Streams `tree {driveId}` when pages that the caller can open change, `files {driveId}` when what is known of such files does, and `access` when their rights may have.",
     group: "pages",
     effect: "read",
     route: "GET /api/events",
@@ -164,10 +164,12 @@ export const pageOperations = [
         },
         open(sink) {
           notify = () => sink.send("access", {});
-          const unsubscribe = bus.subscribe("tree", ({ driveId, scopeIds }) => {
-            if (scopeIds.some((scopeId) => rights.has(scopeId))) sink.send("tree", { driveId });
-          });
-          sink.signal.addEventListener("abort", unsubscribe);
+          for (const topic of ["tree", "files"] as const) {
+            const unsubscribe = bus.subscribe(topic, ({ driveId, scopeIds }) => {
+              if (scopeIds.some((scopeId) => rights.has(scopeId))) sink.send(topic, { driveId });
+            });
+            sink.signal.addEventListener("abort", unsubscribe);
+          }
         },
       });
     },

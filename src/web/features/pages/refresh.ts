@@ -4,18 +4,24 @@ import { queryClient } from "../../queryClient.ts";
 import { toastError } from "../../ui/toast.tsx";
 import type { Place } from "./queries.ts";
 
-/** An import sends a stream of events; the tree follows at this pace. */
-const PAUSE_MS = 300;
 const EVERYTHING = "*";
 
-const due = new Set<string>();
+/** Queries that are refreshed together. An import sends a stream of events, which each lane follows at its own pace. */
+interface Lane {
+  holds: (query: Query, drives: Set<string>) => boolean;
+  pauseMs: number;
+  due: Set<string>;
+  running?: boolean;
+  /** Ends the pause between two rounds. */
+  hurry?: () => void;
+}
+
 let changing = 0;
-let running = false;
 
 /** A query about a drive's pages has a key of the form `[name, {driveId, ...}]`. */
 function driveOf({ queryKey: [name, subject], state }: Query): string | undefined {
   if (name === "page") return (state.data as Page | undefined)?.driveId ?? EVERYTHING;
-  return (subject as Partial<Place> | undefined)?.driveId;
+  return (subject as Partial<Place> | undefined)?.driveId ?? (name === "library" ? EVERYTHING : undefined);
 }
 
 function affected(query: Query, drives: Set<string>): boolean {
@@ -25,27 +31,52 @@ function affected(query: Query, drives: Set<string>): boolean {
   return drives.has(EVERYTHING) && ["drives", "me", "members", "invitations"].includes(`${name}`);
 }
 
+const ofLibrary = (query: Query): boolean => query.queryKey[0] === "library";
+const tree: Lane = {
+  holds: (query, drives) => !ofLibrary(query) && affected(query, drives),
+  pauseMs: 300,
+  due: new Set(),
+};
+const library: Lane = {
+  holds: (query, drives) => ofLibrary(query) && affected(query, drives),
+  pauseMs: 1000,
+  due: new Set(),
+};
+
 /** One round at a time, and none during a change of our own, which an older answer would seem to undo. */
-async function run(): Promise<void> {
-  if (running) return;
-  running = true;
-  while (due.size > 0 && changing === 0) {
-    const drives = new Set(due);
-    due.clear();
-    const predicate = (query: Query): boolean => affected(query, drives);
+async function run(lane: Lane): Promise<void> {
+  if (lane.running) return;
+  lane.running = true;
+  while (lane.due.size > 0 && changing === 0) {
+    const drives = new Set(lane.due);
+    lane.due.clear();
+    const hurried = new Promise<void>((resolve) => {
+      lane.hurry = resolve;
+    });
+    const predicate = (query: Query): boolean => lane.holds(query, drives);
     // An answer already on its way may be older than the change, so it is awaited and then asked for again.
     await queryClient.refetchQueries({ predicate, fetchStatus: "fetching" }, { cancelRefetch: false });
-    if (changing > 0) for (const driveId of drives) due.add(driveId);
+    const started = performance.now();
+    if (changing > 0) for (const driveId of drives) lane.due.add(driveId);
     else await queryClient.invalidateQueries({ predicate });
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
+    // A server that is slow to answer is asked less often.
+    const pause = Math.min(Math.max(lane.pauseMs, 2 * (performance.now() - started)), 5 * lane.pauseMs);
+    await Promise.race([hurried, new Promise((resolve) => setTimeout(resolve, pause))]);
   }
-  running = false;
+  lane.running = false;
+}
+
+/** Asks again for what the library shows of a drive's files. */
+export function refreshFiles(driveId: string): void {
+  library.due.add(driveId);
+  void run(library);
 }
 
 /** Asks again for what is shown of one drive, or of the whole workspace. */
 export function refresh(driveId = EVERYTHING): void {
-  due.add(driveId);
-  void run();
+  tree.due.add(driveId);
+  void run(tree);
+  refreshFiles(driveId);
 }
 
 /**
@@ -55,7 +86,7 @@ export function refresh(driveId = EVERYTHING): void {
 export async function change(show: () => void, send: () => Promise<unknown>): Promise<boolean> {
   const shown = {
     predicate: ({ queryKey }: Query) =>
-      ["drives", "grants", "list", "page", "tasks"].includes(`${queryKey[0]}`),
+      ["drives", "grants", "library", "list", "page", "tasks"].includes(`${queryKey[0]}`),
   };
   changing++;
   void queryClient.cancelQueries({ predicate: (query) => shown.predicate(query) && !!query.state.data });
@@ -72,5 +103,6 @@ export async function change(show: () => void, send: () => Promise<unknown>): Pr
   } finally {
     changing--;
     refresh();
+    library.hurry?.();
   }
 }
