@@ -13,6 +13,7 @@ import { acceptSockets } from "./http/sockets.ts";
 import { jobKinds } from "./job-kinds.ts";
 import { lockDataFolder } from "./platform/data-folder.ts";
 import type { Settings } from "./platform/settings.ts";
+import { runKinds } from "./run-kinds.ts";
 
 export interface RunningServer {
   url: string;
@@ -45,7 +46,7 @@ export async function startServer(
     lock.release();
   };
   try {
-    await services.runs.start(operations.filter(isTool));
+    await services.runs.start(operations.filter(isTool), runKinds);
     await services.jobs.start(jobKinds(services));
     await once(server.listen(listen), "listening");
     const host = ["0.0.0.0", "::"].includes(listen.host) ? "localhost" : listen.host;

@@ -27,8 +27,8 @@ export const nothingSpent = (): Spent => ({
 export const overBudget = (limit: string): TurnFailure =>
   new TurnFailure("budget", `This turn reached its limit of ${limit}. Send another message to go on.`);
 
-export function takeStep(spent: Spent): void {
-  const { steps, tokens } = LIMITS.turn;
+export function takeStep(spent: Spent, steps: number = LIMITS.turn.steps): void {
+  const { tokens } = LIMITS.turn;
   if (spent.steps >= steps) throw overBudget(`${steps} steps`);
   if (spent.usage.inputTokens + spent.usage.outputTokens >= tokens)
     throw overBudget(`${tokens.toLocaleString("en")} tokens`);

@@ -32,6 +32,8 @@ export interface Loop {
   execute(call: Call, transcript: Entry[]): Promise<Result>;
   emit(event: LoopEvent): void | Promise<void>;
   spent: Spent;
+  /** The most replies that `spent` may come to, if not the usual. */
+  steps?: number;
   signal: AbortSignal;
 }
 
@@ -95,7 +97,7 @@ export async function runLoop(loop: Loop): Promise<string> {
     }
 
     signal.throwIfAborted();
-    takeStep(spent);
+    takeStep(spent, loop.steps);
     const asked = await ask(loop, transcript);
     const { parts, usage, finishReason: reason } = asked.reply;
     if (usage) addUsage(spent, usage);

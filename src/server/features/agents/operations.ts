@@ -106,13 +106,13 @@ export const agentOperations = [
       });
       const run = new Run(context, conversation, record, AbortSignal.abort());
       const briefing = await brief(run, run.assignment);
-      const model = await chooseModel(run, briefing.agent).then(modelName, (error: unknown) => {
+      const model = await chooseModel(briefing.agent).then(modelName, (error: unknown) => {
         if (error instanceof TurnFailure) return null;
         throw error;
       });
       const prompt = toPrompt(briefing.system, fit(briefing.transcript), model ?? "");
       const messages = prompt.map((message) => ({ role: message.role, text: plainText(message) }));
-      const tools = briefing.tools
+      const tools = briefing.agent.tools
         .map(defineTool)
         .map(({ name, description = "", inputSchema }) => ({ name, description, inputSchema }));
       const estimatedTokens = Math.round(size(JSON.stringify([messages, tools])) / BYTES_PER_TOKEN);

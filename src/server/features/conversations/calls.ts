@@ -5,8 +5,6 @@ import { TurnFailure } from "../../agent/budget.ts";
 import type { Call, Entry, Result } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { loadAgent } from "../agents/config.ts";
-import { toolsFor } from "../agents/roles.ts";
 import { type Context, invoke, parseInput, type Tool } from "../operation.ts";
 import { NeedsApproval, type Reach } from "./guard.ts";
 import type { Assignment, Run } from "./run.ts";
@@ -68,15 +66,15 @@ async function perform(
   if (progress.declinedCalls.includes(callId))
     throw new Refusal("forbidden", "The person who asked declined this. Do not try it another way.");
   const reach = await run.reach();
-  const agent = await loadAgent(run.context(reach), assignment.agentId);
+  const agent = await assignment.kind.agent(run, assignment, run.context(reach));
   const context = run.context(reach, agent);
-  const tools = toolsFor(services.runs.tools, agent.config, context.actor, assignment.effects);
+  const { tools, defaults } = agent;
   const tool = tools.find(({ name }) => name === toolName);
   if (!tool) {
     const names = tools.map(({ name }) => name).join(", ") || "none";
     throw new Refusal("forbidden", `You have no tool called "${toolName}". Your tools: ${names}.`);
   }
-  const input = await completeInput(context, tool, call.input, { driveId: agent.driveId, transcript });
+  const input = await completeInput(context, tool, call.input, { defaults, transcript });
 
   if (tool.effect === "destructive") {
     const summary = (await tool.affects?.(context, parseInput(tool.input, input))) ?? tool.description;
@@ -102,6 +100,7 @@ async function perform(
       data: { runId: record.id, callId, name: toolName, state: "running", page: target },
     });
     return consult(run, {
+      kind: services.runs.kind("chat"),
       agentId: target.id,
       question: { sender: { id: agent.id, name: agent.title, kind: "agent" }, content },
       callId,

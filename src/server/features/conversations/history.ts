@@ -4,7 +4,9 @@ import { runLoop } from "../../agent/loop.ts";
 import { type Entry, said, sizeOf } from "../../agent/transcript.ts";
 import type { Db } from "../../platform/database.ts";
 import { type Exposure, type Onlooker, sightOf, union } from "./exposure.ts";
-import { parseRun, type RunRecord } from "./records.ts";
+import { readersOfChat } from "./guard.ts";
+import { type Conversation, parseRun, type RunRecord } from "./records.ts";
+import type { Run } from "./run.ts";
 import { followPages } from "./used-pages.ts";
 
 /** Past either, the older turns are summarised, down to about a third of it. */
@@ -27,6 +29,8 @@ export interface History {
   /** The scopes behind all of it. */
   scopes: string[];
 }
+
+export const NO_HISTORY: History = { summary: [], turns: [], scopes: [] };
 
 export const attributed = ({ sender, content }: Pick<Message, "sender" | "content">): string =>
   `${sender.name}: ${content}`;
@@ -53,7 +57,7 @@ export async function loadEntries(db: Db, runIds: string[], callId = ""): Promis
 }
 
 /** A thread's turns before event `before`, as far as everyone that the model answers for may see them. */
-export async function loadHistory(
+async function loadHistory(
   db: Db,
   { conversationId, thread, before }: { conversationId: string; thread: number; before: number },
   readers: Onlooker,
@@ -97,6 +101,17 @@ export async function loadHistory(
     turns,
     scopes: union(...used.flatMap(({ exposure }) => [exposure.scopes, exposure.inherited])),
   };
+}
+
+/** The turns before a run in its own thread, or all of the current thread of `another` conversation. */
+export async function historyFor(run: Run, another?: Conversation): Promise<History> {
+  const { record } = run;
+  const { db } = run.services;
+  const reach = await run.reach();
+  const turns = another
+    ? { conversationId: another.id, thread: another.thread, before: another.seq + 1 }
+    : { conversationId: record.conversationId, thread: record.thread, before: record.seq };
+  return loadHistory(db, turns, { rights: reach.open, userIds: await readersOfChat(db, reach, record) });
 }
 
 /** The turns that are due to be summarised, which never include the newest. */

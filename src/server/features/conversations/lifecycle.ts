@@ -18,7 +18,7 @@ import {
   saveRun,
 } from "./records.ts";
 
-export type NewTurn = Pick<RunRequest, "agentId" | "pageContext" | "unattended"> &
+export type NewTurn = Omit<RunRequest, "question" | "keyScopes"> &
   Pick<Message, "content" | "retryOf"> & { id?: string | undefined };
 
 /** The turn that would come next in a conversation. */
@@ -82,7 +82,11 @@ export async function queueRun(
     .insertInto("runs")
     .values({
       ...run,
-      seq: add({ name: "message", data: request.question }),
+      seq: add(
+        request.cued
+          ? { name: "state", data: { runId: run.id, state: "queued" } }
+          : { name: "message", data: request.question },
+      ),
       request: JSON.stringify(request),
       exposure: JSON.stringify(exposure),
       progress: JSON.stringify(progress),

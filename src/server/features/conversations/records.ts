@@ -21,12 +21,16 @@ import { followPages } from "./used-pages.ts";
 export type Conversation = Tables["conversations"];
 
 export interface RunRequest {
+  /** A name in run-kinds.ts. */
+  kind?: string;
   agentId: string;
   question: Message;
   pageContext?: NewMessage["pageContext"];
   keyScopes?: readonly KeyScope[];
   /** Nobody is there to answer a card. */
   unattended?: boolean;
+  /** The agent speaks up of itself: the question is neither shown to people nor put to the model. */
+  cued?: boolean;
 }
 
 /** What saying yes to a card allows. */
@@ -86,7 +90,7 @@ export async function findConversation(db: Db, id: string): Promise<Conversation
   return row ?? notFound("conversation");
 }
 
-export async function addConversation(db: Db, of: { pageId: string } | { ownerId: string }): Promise<string> {
+export async function addConversation(db: Db, of: { pageId?: string; ownerId?: string }): Promise<string> {
   const id = newId();
   await db
     .insertInto("conversations")

@@ -69,9 +69,9 @@ export const runOperations = [
     async handler(context, { runId: retryOf, id }) {
       const { run, conversation } = await requireRun(context, retryOf, "editor");
       requireEnded(run);
-      const { question, agentId, unattended } = run.request;
+      const { question, keyScopes: _, ...request } = run.request;
       const pageContext = run.askerId === context.actor.userId ? run.request.pageContext : undefined;
-      const turn = { id, content: question.content, retryOf, agentId, unattended, pageContext };
+      const turn = { ...request, id, content: question.content, retryOf, pageContext };
       const runId = await context.runs.send(conversation.id, context.actor, turn);
       return eventFeed(context, conversation, { runId, lastEventId: context.http.header("last-event-id") });
     },

@@ -8,11 +8,13 @@ import type { Turn } from "../turn.ts";
 import { untoldChanges } from "./changes.ts";
 import { union } from "./exposure.ts";
 import { guardedContext, loadReach, type Reach } from "./guard.ts";
+import type { RunKind } from "./kind.ts";
 import { type Conversation, type RunRecord, saveRun } from "./records.ts";
 import { idsIn, recordUsedPages } from "./used-pages.ts";
 
 /** One agent's part in a run: the turn's own question, or one that another agent has put to it. */
 export interface Assignment {
+  kind: RunKind;
   agentId: string;
   question: Pick<Message, "sender" | "content">;
   /** The call that consults it; empty for the turn's own agent. */
@@ -41,8 +43,8 @@ export class Run {
   }
 
   get assignment(): Assignment {
-    const { agentId, question } = this.record.request;
-    return { agentId, question, callId: "", depth: 1 };
+    const { kind, agentId, question } = this.record.request;
+    return { kind: this.services.runs.kind(kind), agentId, question, callId: "", depth: 1 };
   }
 
   /** Loaded afresh for every call, so that a change of access holds at once. */

@@ -6,6 +6,7 @@ import { Refusal } from "../../platform/errors.ts";
 import type { Tool } from "../operation.ts";
 import type { Services } from "../services.ts";
 import { Paused } from "./calls.ts";
+import type { RunKind } from "./kind.ts";
 import { finishRun, type NewTurn, type Outcome, queueRun } from "./lifecycle.ts";
 import { ConversationLogs } from "./log.ts";
 import { findConversation, findRun, parseRun, type RunRecord } from "./records.ts";
@@ -23,6 +24,7 @@ export class Runner {
   readonly logs: ConversationLogs;
   /** Every operation that an agent can be given. */
   tools: readonly Tool[] = [];
+  #kinds: Record<string, RunKind> = {};
   readonly #services: () => Services;
   readonly #queues = new Map<string, Promise<void>>();
   readonly #working = new Map<string, { controller: AbortController; ended: Promise<void> }>();
@@ -35,7 +37,8 @@ export class Runner {
   }
 
   /** Fails the runs that the last process left running, and goes on with those that it left waiting. */
-  async start(tools: readonly Tool[]): Promise<void> {
+  async start(tools: readonly Tool[], kinds: Record<string, RunKind>): Promise<void> {
+    this.#kinds = kinds;
     this.tools = tools;
     this.#services().bus.subscribe("erased", () => this.#abandonErased());
     const runs = this.#services().db.selectFrom("runs");
@@ -43,6 +46,13 @@ export class Runner {
       await this.logs.append(run.conversationId, (trx, add) => finishRun(trx, add, run, failed(INTERRUPTED)));
     const waiting = await runs.select("conversationId").where("state", "=", "queued").execute();
     for (const { conversationId } of waiting) this.wake(conversationId);
+  }
+
+  /** A turn that names no kind is an AI_CHAT page's. */
+  kind(name = "chat"): RunKind {
+    const kind = this.#kinds[name];
+    if (!kind) throw new Error(`There is no kind of run called ${name}.`);
+    return kind;
   }
 
   async close(): Promise<void> {

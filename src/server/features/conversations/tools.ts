@@ -4,13 +4,14 @@ import type { Entry, Result, Shown } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
 import type { Context, Tool } from "../operation.ts";
 import { numberLines } from "../pages/tools.ts";
+import type { Answerer } from "./kind.ts";
 import { withBaseVersion } from "./versions.ts";
 
 /** About 25,000 tokens. */
 const RESULT_CHARS = 90_000;
 
 /** A bucket is a drive, under the name that the library uses. */
-const DRIVE_FIELDS = ["driveId", "bucketId"];
+const DRIVE_FIELDS = ["driveId", "bucketId"] as const;
 
 const takes = (tool: Tool, field: string): boolean => field in tool.input.shape;
 const definitions = new WeakMap<Tool, LanguageModelV3FunctionTool>();
@@ -61,7 +62,7 @@ export async function completeInput(
   context: Context,
   tool: Tool,
   given: unknown,
-  { driveId, transcript }: { driveId: string; transcript: Entry[] },
+  { defaults, transcript }: { defaults: Answerer["defaults"]; transcript: Entry[] },
 ): Promise<object> {
   if (typeof given !== "object")
     throw new Refusal("invalid", "The arguments are not a valid JSON object. Nothing was run.");
@@ -71,7 +72,7 @@ export async function completeInput(
     const { parentId } = input;
     const found = typeof parentId === "string" && /^\w+$/.test(parentId) && takes(tool, "parentId");
     input[field] =
-      (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) || driveId;
+      (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) || defaults[field];
   }
   if (!takes(tool, "baseVersion")) return input;
   return withBaseVersion(context, transcript, input, takes(tool, "startLine"));

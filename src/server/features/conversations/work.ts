@@ -1,5 +1,6 @@
 import { runLoop } from "../../agent/loop.ts";
 import { modelName, textOf } from "../../agent/transcript.ts";
+import { connectedProviders } from "../models/connections.ts";
 import { brief, chooseModel } from "./briefing.ts";
 import { executeCall } from "./calls.ts";
 import { oldTurns, summarise } from "./history.ts";
@@ -9,10 +10,16 @@ import { defineTool } from "./tools.ts";
 /** Has one agent answer, from the start or from where it paused, and gives its last words. */
 export async function work(run: Run, assignment: Assignment): Promise<string> {
   const { record, services, signal } = run;
-  const { callId } = assignment;
-  const { agent, system, transcript, tools, history, entries, stored } = await brief(run, assignment);
-  const model = await chooseModel(run, agent);
-  if (!callId) Object.assign(record.progress, { model: modelName(model), agentName: agent.title });
+  const { kind, callId } = assignment;
+  const briefing = await brief(run, assignment);
+  const { agent, system, transcript, history, entries, stored } = briefing;
+  if (!callId) record.progress.agentName = agent.title;
+  if (kind.withoutModel && (await connectedProviders(services)).length === 0) {
+    await kind.withoutModel(run);
+    return "";
+  }
+  const model = await chooseModel(agent);
+  if (!callId) record.progress.model = modelName(model);
   // Who may see the answer is on disk before any of it is.
   await run.commit({ callId, from: stored, entries: entries.slice(stored) });
 
@@ -26,7 +33,8 @@ export async function work(run: Run, assignment: Assignment): Promise<string> {
     model,
     system,
     transcript,
-    tools: tools.map(defineTool),
+    tools: agent.tools.map(defineTool),
+    steps: kind.steps,
     spent: record.progress.spent,
     signal,
     execute: (call, seen) => executeCall(run, assignment, call, { transcript: seen, consult: work }),
@@ -44,11 +52,12 @@ export async function work(run: Run, assignment: Assignment): Promise<string> {
   });
 
   // After the answer, so that nobody waits for it. If it fails, the next turn tries again.
-  if (!callId && run.conversation.pageId && oldTurns(history).length > 0) {
+  if (briefing.summarise && oldTurns(history).length > 0) {
     await status("Summarising earlier turns.");
     await summarise(services.db, record, history, { model, signal }).catch((err: unknown) =>
       services.log.info({ err }, "A conversation could not be summarised"),
     );
   }
+  await kind.answered?.(run, model);
   return answer;
 }

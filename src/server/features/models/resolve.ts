@@ -17,7 +17,7 @@ import {
   type ModelServices,
   requireConnection,
 } from "./connections.ts";
-import { serverDefault } from "./defaults.ts";
+import { serverDefault, userDefault } from "./defaults.ts";
 
 export { PROVIDER_IDS } from "../../../shared/models.ts";
 export { userDefault } from "./defaults.ts";
@@ -62,4 +62,17 @@ export async function resolveModel(
     );
   }
   return { model: await languageModel(connection, modelId), provider, modelId };
+}
+
+/** An agent's model: its own choice, else its drive's, else the asker's, else the server's. */
+export async function modelFor(
+  services: ModelServices,
+  own: ModelChoice,
+  driveId: string,
+  askerId: string,
+): Promise<LanguageModelV3> {
+  const { db } = services;
+  const drive = db.selectFrom("drives").select(["aiProvider", "aiModel"]).where("id", "=", driveId);
+  return (await resolveModel(services, [own, await drive.executeTakeFirst(), await userDefault(db, askerId)]))
+    .model;
 }

@@ -1,0 +1,58 @@
+/**
+ * A run's kind decides who answers and with what. The queue, the log, the loop, cards, the budget, stop, retry
+ * and undo are the same for every kind. To add one, write a `RunKind`, list it in src/server/run-kinds.ts, and
+ * name it in the turn that you give to `runs.send`.
+ *
+ * A kind whose askers are not members, such as a room of participants with several agents, needs no more:
+ *
+ * - Its conversation has neither a page nor an owner, so no member's route opens it. Follow it with `runs.logs`.
+ * - Its asker is an `Actor` with any `userId`. One that names no user has no rights, so it reaches no page.
+ * - A message that starts no run is a `message` event, added through `runs.logs.append`.
+ * - Each agent that should answer gets a `cued` turn of its own, with its `agentId` and a distinct `id`.
+ *   `queueRun` can share the message's transaction; call `runs.wake` once for each afterwards. The room is then
+ *   the `history` of its `material`.
+ * - Its tools are operations like any other, and need not be listed in api.ts. Built in `agent`, they can close
+ *   over the run.
+ */
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { Entry } from "../../agent/transcript.ts";
+import type { Context, Tool } from "../operation.ts";
+import type { History } from "./history.ts";
+import type { Assignment, Run } from "./run.ts";
+
+/** The agent that answers, as it is at one moment. */
+export interface Answerer {
+  /** It signs the answer and the edits with this id and title. */
+  id: string;
+  title: string;
+  tools: Tool[];
+  /** What a tool gets for `driveId` and `bucketId` when the model leaves them out. */
+  defaults: { driveId?: string; bucketId?: string };
+  /** A refusal from here fails the turn as `no_model`. */
+  model(): Promise<LanguageModelV3>;
+}
+
+/** What the model is told, steadiest first so that prompt caches hit. */
+export interface Material {
+  system: string[];
+  history: History;
+  /** The history is this conversation's own, and its old turns are to be summarised when it grows long. */
+  summarise?: boolean;
+  /** What holds for this turn only. It comes before the question, and is not stored. */
+  notes: string[];
+  /** What goes with the question for good. Asked for once, when the turn begins. */
+  attached?(): Promise<Entry[]>;
+}
+
+export interface RunKind<A extends Answerer = Answerer> {
+  /** The most replies that a model may give in one turn. */
+  steps: number;
+  /** Called again before every tool call, so that a change of settings holds at once. Refuse to end the turn. */
+  agent(run: Run, assignment: Assignment, context: Context): Promise<A>;
+  /** Called when the turn begins, and again after each pause. It stores nothing. */
+  material(run: Run, assignment: Assignment, context: Context, agent: A): Promise<Material>;
+  /** Answers, through `run.say`, when no model is connected. */
+  withoutModel?(run: Run): Promise<void>;
+  /** Called after the last words, before the turn ends. */
+  answered?(run: Run, model: LanguageModelV3): Promise<void>;
+}
