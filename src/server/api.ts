@@ -11,6 +11,7 @@ import { driveOperations } from "./features/drives/operations.ts";
 import { indexingOperations } from "./features/extraction/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
 import { historyOperations } from "./features/history/operations.ts";
+import { bulkOperations } from "./features/hygiene/bulk-operations.ts";
 import { detailOperations } from "./features/library/details.ts";
 import { libraryOperations } from "./features/library/operations.ts";
 import { modelOperations } from "./features/models/operations.ts";
@@ -32,6 +33,7 @@ const all = [
   ...pageOperations,
   ...pageTools,
   ...trashOperations,
+  ...bulkOperations,
   ...restrictionOperations,
   ...historyOperations,
   ...taskOperations,

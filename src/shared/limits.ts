@@ -24,6 +24,8 @@ export const LIMITS = {
   tasks: 5000,
   treeDepth: 64,
   listItems: 1000,
+  /** Pages named in one request to trash, move or restore many. */
+  bulkPages: 10_000,
   search: { queryChars: 1000, results: 200, patternMs: 3000 },
   passwordChars: { min: 8, max: 256 },
   chatMessageChars: 100_000,

@@ -119,6 +119,13 @@ export const ROWS: Record<string, Row> = {
   ],
   trash: ["editor", DELETE, page("document")],
   restore: ["editor", WRITE, page("trashed")],
+  trash_files: ["editor", DELETE, async (world) => ({ fileIds: [(await world.file()).pageId] })],
+  move_files: [
+    "editor",
+    WRITE,
+    async (world) => ({ fileIds: [(await world.file()).pageId], parentId: (await world.document()).pageId }),
+  ],
+  restore_files: ["editor", WRITE, async (world) => ({ fileIds: [(await world.trashed()).pageId] })],
   erase_page: ["admin", DELETE, page("trashed")],
   get_page_access: ["viewer", READ, page("document")],
   set_page_access: ["admin", WRITE, page("document", { restricted: true })],

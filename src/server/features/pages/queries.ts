@@ -37,6 +37,29 @@ export async function requirePage(
   return page;
 }
 
+/** `requirePage` for many: each page once, in the order given. */
+export async function requirePages(
+  context: Pick<Context, "db" | "actor" | "turn">,
+  pageIds: string[],
+  role: Role,
+  options: { trashed?: boolean } = {},
+): Promise<PageRow[]> {
+  const { db, actor, turn } = context;
+  const pages: PageRow[] = [];
+  for (const ids of inBatches([...new Set(pageIds)])) {
+    const rows = await selectPages(db).where("pages.id", "in", ids).execute();
+    const open = rows.filter((row) => actor.rights.has(row.scopeId) && (options.trashed || !row.trashedAt));
+    turn?.read(open.map(({ scopeId }) => scopeId));
+    const byId = new Map(open.map((row) => [row.id, row]));
+    for (const id of ids) {
+      const page = byId.get(id) ?? (await requirePage(context, id, role, options));
+      requireRole(actor.rights, page.scopeId, role, "page");
+      pages.push(page);
+    }
+  }
+  return pages;
+}
+
 export function summarize(rights: Rights, row: PageRow): PageSummary {
   return {
     id: row.id,
