@@ -36,6 +36,14 @@ export function addClientCommands(program: Command): void {
     .addOption(json())
     .action(async (path, options) => (await import("./import.ts")).importPath(path, options));
   program
+    .command("upload")
+    .description("upload files and folders as they are; run it again to resume, or to send what changed")
+    .argument("<path...>", "files and folders")
+    .addOption(drive())
+    .option("--to <folder>", "a path in the drive, like Photos/2025, made if it is missing")
+    .addOption(json())
+    .action(async (paths, options) => (await import("./upload.ts")).uploadPaths(paths, options));
+  program
     .command("export")
     .description("export a drive as Markdown and files")
     .addOption(drive())

@@ -41,7 +41,7 @@ async function savedLogin(): Promise<Partial<Login>> {
   }
 }
 
-async function findLogin(): Promise<Login> {
+export async function findLogin(): Promise<Login> {
   const { COTERIE_URL, COTERIE_KEY } = process.env;
   const saved = COTERIE_URL && COTERIE_KEY ? {} : await savedLogin();
   const url = COTERIE_URL ? serverUrl(COTERIE_URL) : saved.url;

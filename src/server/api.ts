@@ -10,6 +10,8 @@ import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
 import { indexingOperations } from "./features/extraction/operations.ts";
 import { fileOperations } from "./features/files/operations.ts";
+import { uploadOperations } from "./features/files/tus.ts";
+import { versionOperations } from "./features/files/versions.ts";
 import { historyOperations } from "./features/history/operations.ts";
 import { bulkOperations } from "./features/hygiene/bulk-operations.ts";
 import { detailOperations } from "./features/library/details.ts";
@@ -21,6 +23,7 @@ import { restrictionOperations } from "./features/pages/restrictions.ts";
 import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
+import { sourceOperations } from "./features/sources/operations.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
 import { transferOperations } from "./features/transfer/operations.ts";
 
@@ -40,6 +43,9 @@ const all = [
   ...searchOperations,
   ...modelOperations,
   ...fileOperations,
+  ...versionOperations,
+  ...uploadOperations,
+  ...sourceOperations,
   ...libraryOperations,
   ...detailOperations,
   ...indexingOperations,

@@ -11,6 +11,10 @@ export const LIMITS = {
   /** The `[`, `]` and `!` in one line that import and export look at for links. */
   lineMarks: 20_000,
   uploadMinutes: 120,
+  /** Resumable uploads: a person's unfinished ones, the requests of one, and how long it may lie idle. */
+  uploads: { unfinished: 1000, parts: 10_000, idleHours: 24 },
+  /** The files and folders in one attached source, and the most bytes of one that a scan reads to hash it. */
+  sources: { entries: 1_000_000, hashedBytes: 256 * 1024 ** 2 },
   /** What is read of one file. Of a longer text, the start is indexed. */
   indexing: {
     fileBytes: 256 * 1024 ** 2,

@@ -17,6 +17,9 @@ export const isLitter = (name: string): boolean =>
 export const isHidden = (name: string, isFolder: boolean): boolean =>
   name.startsWith(".") && (isFolder || !(name === MANIFEST || MARKDOWN_SUFFIX.test(name)));
 
+/** What is passed over inside a folder that is uploaded or attached: litter, and all that is hidden. */
+export const isLeftOut = (name: string): boolean => name.startsWith(".") || isLitter(name);
+
 /** Why an import of this size is refused; undefined if it is not. */
 export function importTooLarge(entries: number, bytes: number): string | undefined {
   if (entries > LIMITS.importEntries)

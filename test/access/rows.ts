@@ -1,5 +1,6 @@
 import type { KeyScope } from "../../src/server/access/actor.ts";
 import { PASSWORD } from "../support/people.ts";
+import { at, creation } from "../support/uploads.ts";
 import type { World } from "./world.ts";
 
 /** Who may call an operation: anyone, any member, a workspace admin, a key's maker, a turn's asker, or a role. */
@@ -148,6 +149,20 @@ export const ROWS: Record<string, Row> = {
 
   put_file: ["editor", WRITE, drive({ path: "new.txt", bytes: "text" })],
   attach_file: ["editor", WRITE, page("document", { name: "new.txt", bytes: "text" })],
+  look_up_files: ["viewer", READ, drive({ paths: ["new.txt"] })],
+  list_file_versions: ["viewer", READ, page("file")],
+  restore_file_version: ["editor", WRITE, page("file", { version: 1 })],
+  describe_uploads: ["anyone", []],
+  create_upload: ["editor", WRITE, ({ driveId }) => ({ headers: creation(4, { driveId, filename: "new.txt" }) })],
+  list_uploads: ["member", WRITE],
+  get_upload: ["maker", WRITE, (world) => world.upload()],
+  continue_upload: ["maker", WRITE, async (world) => ({ ...(await world.upload()), bytes: "text", headers: at(0) })],
+  override_upload: ["maker", WRITE, async (world) => ({ ...(await world.upload()), bytes: "text", headers: at(0) })],
+  cancel_upload: ["maker", WRITE, (world) => world.upload()],
+  attach_source: ["workspaceAdmin", "session", (world) => world.attachable()],
+  list_sources: ["workspaceAdmin", "session", (world) => world.source()],
+  scan_source: ["workspaceAdmin", "session", (world) => world.source()],
+  detach_source: ["workspaceAdmin", "session", (world) => world.source()],
   download_file: ["viewer", READ, page("file")],
   import_zip: ["editor", WRITE, async (world) => ({ driveId: world.driveId, bytes: await world.zip() })],
   list_imports: ["member", READ],

@@ -7,6 +7,7 @@ import { indexed, picture } from "../support/indexing.ts";
 import { call, scriptedModel } from "../support/model.ts";
 import { caller, invite, newDocument, newDrive } from "../support/people.ts";
 import { testServer } from "../support/server.ts";
+import { creation, temporaryFolders } from "../support/uploads.ts";
 
 /** In every title and text of the drive under test. Nobody without a role in it may ever be sent this. */
 export const SECRET = "secret canary";
@@ -53,6 +54,8 @@ export async function makeWorld() {
     const { pageId, version } = await newDocument(admin, driveId, SECRET, { title: SECRET });
     return { pageId, baseVersion: version };
   }
+  const newFolder = temporaryFolders();
+  const attachable = async () => ({ bucketId: await newDrive(owner), location: { kind: "folder" as const, path: newFolder() } });
 
   return {
     model,
@@ -117,6 +120,15 @@ export async function makeWorld() {
     async image() {
       const { id } = await indexed(admin, driveId, `${SECRET}.png`, await picture().png().toBuffer());
       return { pageId: id };
+    },
+    async upload() {
+      const headers = creation(4, { driveId, filename: `${SECRET}.bin` });
+      return { uploadId: (await admin.api("POST /api/uploads", {}, { headers })).id };
+    },
+    attachable,
+    async source() {
+      const input = await attachable();
+      return { bucketId: input.bucketId, sourceId: (await owner.api("POST /api/buckets/{bucketId}/sources", input)).id };
     },
     zip: async () =>
       (

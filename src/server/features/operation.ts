@@ -10,11 +10,15 @@ export interface Http {
   /** Where links to this server start. */
   origin: string;
   address: string;
+  /** As sent: a GET operation also answers HEAD. */
+  method: string;
   /** Unread, for operations declared with `body: "bytes"`. */
   body: Readable;
   /** Whether the caller has hung up without waiting for the answer. */
   hasLeft(): boolean;
   header(name: string): string | undefined;
+  /** Adds to the answer, be it a result or a refusal. */
+  setHeaders(headers: Record<string, string | number>): void;
   session: string | undefined;
   /** Signs the browser in, or with null out. */
   setSession(token: string | null): void;
@@ -30,7 +34,7 @@ export type HttpContext = Context & { http: Http };
 export type PublicContext = Services & { http: Http };
 
 /** `{name}` takes one path segment into the input field of that name; `{path}` takes all the rest. */
-type Route = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE"} /api/${string}`;
+type Route = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS"} /api/${string}`;
 
 interface Definition<R extends Route, I extends z.ZodObject, O extends z.ZodType, C> {
   name: string;
@@ -38,7 +42,7 @@ interface Definition<R extends Route, I extends z.ZodObject, O extends z.ZodType
   description: string;
   effect: Effect;
   route: R;
-  status?: 201;
+  status?: 201 | 204;
   /** The request's body is raw bytes, and the input comes from its path and query. */
   body?: "bytes";
   input: I;

@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { destination, type Logger, pino } from "pino";
-import { type Blobs, diskBlobs } from "../platform/blobs.ts";
+import type { Blobs } from "../platform/blobs.ts";
 import { Bus } from "../platform/bus.ts";
 import { serverSecret } from "../platform/data-folder.ts";
 import { type Db, openDatabase } from "../platform/database.ts";
@@ -11,6 +10,7 @@ import type { Settings } from "../platform/settings.ts";
 import { Documents } from "../sync/documents.ts";
 import { Rooms } from "../sync/rooms.ts";
 import { Runner } from "./conversations/runner.ts";
+import { openBlobs } from "./files/blobs.ts";
 import { SearchIndex } from "./search/search-index.ts";
 
 /** What lives as long as the server does. */
@@ -35,10 +35,10 @@ export async function openServices(settings: Settings): Promise<Services> {
     await db.destroy();
     throw error;
   });
-  const blobs = diskBlobs(join(settings.dataDir, "files"));
   const bus = new Bus(log);
   const jobs = new Jobs(db, log);
   const vault = new Vault(serverSecret(settings));
+  const blobs = openBlobs({ settings, db, vault });
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });

@@ -13,7 +13,7 @@ export interface Described {
   security: Record<string, string[]>[];
   parameters: { name: string; in: "path" | "query"; required: boolean; schema: JsonSchema }[];
   requestBody?: { content: Content };
-  responses: Record<string, { description: string; content: Content }>;
+  responses: Record<string, { description: string; content?: Content }>;
 }
 
 export interface OpenApi {
@@ -79,7 +79,7 @@ function describe(target: Operation): Described {
       requestBody: { content: { "application/octet-stream": { schema: TEXT } } },
     }),
     responses: {
-      [target.status ?? 200]: { description: "Done.", content },
+      [target.status ?? 200]: { description: "Done.", ...(target.status !== 204 && { content }) },
       default: {
         description: "Refused.",
         content: { "application/json": { schema: { $ref: "#/components/schemas/Error" } } },

@@ -24,9 +24,13 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
     origin,
     session,
     address: c.env.incoming.socket.remoteAddress ?? "",
+    method: c.env.incoming.method ?? "",
     body: c.env.incoming,
     hasLeft: () => c.env.outgoing.destroyed,
     header: (name) => c.req.header(name),
+    setHeaders(headers) {
+      for (const [name, value] of Object.entries(headers)) c.env.outgoing.setHeader(name, value);
+    },
     setSession(token) {
       if (token) setCookie(c, SESSION_COOKIE, token, { ...cookie, maxAge: SESSION_SECONDS });
       else deleteCookie(c, SESSION_COOKIE, cookie);
@@ -71,6 +75,7 @@ export function addRoute(app: Hono<Env>, services: Services, target: Operation):
   };
   const reply = (c: Context<Env>, output: unknown): Response => {
     if (output instanceof Response) return output;
+    if (target.status === 204) return c.body(null, 204);
     return c.body(JSON.stringify(output), target.status ?? 200, {
       "content-type": "application/json",
       "cache-control": "no-store",

@@ -19,5 +19,5 @@ export interface Shape {
 export function shapeOf({ route, body }: Operation): Shape {
   const [method = "", path = ""] = route.split(" ");
   const pathFields = [...path.matchAll(/\{(\w+)\}/g)].flatMap((match) => match[1] ?? []);
-  return { method, path, pathFields, json: method !== "GET" && method !== "DELETE" && body !== "bytes" };
+  return { method, path, pathFields, json: method.startsWith("P") && body !== "bytes" };
 }

@@ -3,12 +3,18 @@ import { mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 
+/** The bytes from `start` up to and including `end`, as HTTP counts them. It must lie inside the blob. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
 /** Bytes by key. A key is written once, and what it means is recorded in the database. */
 export interface Blobs {
   /** Resolves once the bytes would survive a power cut. A failure may leave part of them, to be removed. */
   write(key: string, chunks: AsyncIterable<Uint8Array>): Promise<void>;
   /** Opens nothing until it is iterated. */
-  read(key: string): AsyncIterable<Uint8Array>;
+  read(key: string, range?: ByteRange): AsyncIterable<Uint8Array>;
   /** Does nothing for a key that is not there. */
   remove(key: string): Promise<void>;
 }
@@ -29,8 +35,8 @@ export function diskBlobs(root: string): Blobs {
       await pipeline(chunks, createWriteStream(pathOf(key), { flags: "wx", mode: 0o600, flush: true }));
       await Promise.all((made ? [folder, root, dirname(root)] : [folder]).map(syncFolder));
     },
-    async *read(key) {
-      yield* createReadStream(pathOf(key));
+    async *read(key, range) {
+      yield* createReadStream(pathOf(key), range);
     },
     remove: (key) => rm(pathOf(key), { force: true }),
   };

@@ -4,12 +4,13 @@ import type { TaskStatus } from "../../shared/tasks.ts";
 import type { ConversationTables } from "./migrations/conversations.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
+import type { StorageTables } from "./migrations/storage.ts";
 import type { StudyTables } from "./migrations/studies.ts";
 
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
 export type Flag = 0 | 1;
 
-export interface Tables extends StudyTables, ConversationTables, JobTables, LibraryTables {
+export interface Tables extends StudyTables, StorageTables, ConversationTables, JobTables, LibraryTables {
   migrations: { name: string };
   rateLimits: { key: string; count: number; resetAt: number };
 
@@ -77,6 +78,8 @@ export interface Tables extends StudyTables, ConversationTables, JobTables, Libr
     size: number;
     sha256: string;
     mediaType: string;
+    /** When its sender says that it was last changed. */
+    modifiedAt: number | null;
     createdBy: string;
     createdAt: number;
   };

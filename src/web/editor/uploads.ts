@@ -1,7 +1,7 @@
 import { type Extension, Facet, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
 import { fileUrl, pageUrl } from "../../shared/links.ts";
-import { api } from "../api.ts";
+import { uploadAttachment } from "../features/uploads/queue.ts";
 import { toastError } from "../ui/toast.tsx";
 import { escapeLabel } from "./link-target.ts";
 
@@ -56,11 +56,8 @@ export async function insertLater(view: EditorView, label: string, making: Promi
 
 async function upload(pageId: string, file: File): Promise<string> {
   try {
-    const { id } = await api(
-      "POST /api/pages/{pageId}/attachments",
-      { pageId, name: file.name },
-      { body: file },
-    );
+    const id = await uploadAttachment(pageId, file);
+    if (!id) return "";
     const label = escapeLabel(file.name);
     return file.type.startsWith("image/") ? `![${label}](${fileUrl(id)})` : `[${label}](${pageUrl(id)})`;
   } catch (error) {

@@ -4,6 +4,7 @@ import { meQuery } from "../features/account/useMe.ts";
 import { preloadViews } from "../features/pages/PageBody.tsx";
 import { refresh, refreshFiles } from "../features/pages/refresh.ts";
 import { Palette } from "../features/palette/Palette.tsx";
+import { Uploads } from "../features/uploads/Uploads.tsx";
 import { queryClient } from "../queryClient.ts";
 import { Modal, ModalTitle } from "../ui/Dialog.tsx";
 import { Splitter } from "../ui/Splitter.tsx";
@@ -89,6 +90,7 @@ export function Layout(): ReactNode {
       <main className="flex min-w-0 flex-1 flex-col">
         <Outlet />
       </main>
+      <Uploads />
       {palette && <Palette onClose={() => paletteOpen.set(false)} />}
     </div>
   );

@@ -3,6 +3,7 @@ import { scratchFolder } from "../../platform/data-folder.ts";
 import type { Services } from "../services.ts";
 import { discardAbandonedImports } from "../transfer/staging.ts";
 import { sweepBlobs } from "./store.ts";
+import { expireUploads } from "./uploads.ts";
 
 const EVERY_MS = 5 * 60 * 1000;
 
@@ -13,6 +14,7 @@ export function keepStorageTidy(services: Services): () => Promise<void> {
   const sweep = (): void => {
     running = running
       .then(() => discardAbandonedImports(services))
+      .then(() => expireUploads(services))
       .then(() => sweepBlobs(services))
       .catch((err: unknown) => services.log.error({ err }, "Storage could not be freed"));
   };

@@ -1,119 +1,48 @@
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Page } from "../../../shared/pages.ts";
-import { visible, withCurrentRights } from "../../access/rights.ts";
-import { Refusal } from "../../platform/errors.ts";
 import { limitedBody } from "../../platform/limited.ts";
-import { markStale } from "../../platform/stale.ts";
+import { requireDrive } from "../drives/queries.ts";
 import { Id, Title } from "../fields.ts";
-import { type Context, type HttpContext, operation } from "../operation.ts";
+import { type HttpContext, operation } from "../operation.ts";
 import { describePage } from "../pages/describe.ts";
 import { requirePage } from "../pages/queries.ts";
-import {
-  addPage,
-  changeTree,
-  checkDepth,
-  type Destination,
-  requireDestination,
-  type TreeContext,
-  updatePages,
-} from "../pages/tree.ts";
-import { Download } from "../replies.ts";
-import { fileResponse } from "./download.ts";
-import { addVersions, currentVersion, mediaTypeOf, storeBytes, withBlobKeys } from "./store.ts";
+import { changeTree } from "../pages/tree.ts";
+import { breathe } from "../transfer/breathe.ts";
+import { childNamed, findPlace, Modified, Path, placeFile, type Target } from "./place.ts";
+import { currentVersion, mediaTypeOf, releaseBlobs, storeBytes, withBlobKeys } from "./store.ts";
 
-type Reader = Pick<Context, "db" | "actor">;
-
-/** The FILE page that gets a new version, or else where to make one, and the folders to make first. */
-type Target = { pageId: string } | { to: Destination; folders: string[] };
-
-const Segment = Title.refine((name) => name !== "." && name !== "..", "must not be . or ..");
-const Path = z
-  .string()
-  .transform((path) => path.split("/"))
-  .pipe(z.array(Segment).max(LIMITS.treeDepth));
-
-async function follow(context: Reader, driveId: string, path: string[]): Promise<Target> {
-  let parentId: string | null = null;
-  let found = 0;
-  for (const title of path) {
-    const isLast = found === path.length - 1;
-    const page: { id: string } | undefined = await context.db
-      .selectFrom("pages")
-      .select("id")
-      .where("title", "=", title)
-      .where("driveId", "=", driveId)
-      .where("parentId", parentId ? "=" : "is", parentId)
-      .where("type", isLast ? "=" : "!=", "FILE")
-      .where("trashedAt", "is", null)
-      .where(visible(context.actor.rights))
-      .orderBy("createdAt")
-      .orderBy("id")
-      .executeTakeFirst();
-    if (!page) break;
-    if (isLast) return { pageId: (await requirePage(context, page.id, "editor")).id };
-    parentId = page.id;
-    found++;
-  }
-  return { to: await requireDestination(context, { driveId, parentId }), folders: path.slice(found, -1) };
-}
-
-async function nextVersion(
-  tree: TreeContext,
-  target: Target,
-  title: string,
-): Promise<{ pageId: string; number: number }> {
-  if ("pageId" in target) {
-    const page = await requirePage(tree, target.pageId, "editor");
-    await updatePages(tree.db, [page], { updatedAt: Date.now() });
-    await markStale(tree.db, [page.id]);
-    tree.touch(page.driveId, page.scopeId);
-    return { pageId: page.id, number: (await currentVersion(tree.db, page.id)).number + 1 };
-  }
-  let { to } = target;
-  for (const folder of target.folders) {
-    const { id } = await addPage(tree, to, { title: folder, type: "FOLDER" });
-    to = { ...to, parentId: id, depth: to.depth + 1 };
-  }
-  return { pageId: (await addPage(tree, to, { title, type: "FILE" })).id, number: 1 };
-}
-
-/** `find` runs before a byte is read, to refuse early, and again as the page is committed. */
-async function upload(
-  context: HttpContext,
-  name: string,
-  find: (reader: Reader) => Promise<Target>,
-): Promise<Page> {
-  const { http, actor } = context;
-  const early = await find(context);
-  if ("to" in early) checkDepth(early.to.depth + early.folders.length);
+async function upload(context: HttpContext, target: Target, modifiedAt: number | undefined): Promise<Page> {
+  const { http } = context;
+  await findPlace(context, target);
   const chunks = limitedBody(http, LIMITS.fileBytes, "A file");
   const pageId = await withBlobKeys(context, 1, async ([key = ""]) => {
     const stored = await storeBytes(context, key, chunks);
-    const mediaType = await mediaTypeOf(name, http.header("content-type"));
+    const mediaType = await mediaTypeOf(target.path.at(-1) ?? "", http.header("content-type"));
     return changeTree(context, async (tree) => {
-      const version = await nextVersion(tree, await find(await withCurrentRights(tree)), name);
-      await addVersions(tree.db, actor.author.id, [{ ...stored, ...version, mediaType }]);
-      return version.pageId;
+      const placed = await placeFile(tree, target, { ...stored, mediaType, modifiedAt });
+      if (!placed.used) await releaseBlobs(tree.db, [key]);
+      return placed.pageId;
     });
   });
   return describePage(context, pageId);
 }
 
+const parentId = Id.optional().describe("The page that paths start at; the top of the drive otherwise.");
+
 export const fileOperations = [
   operation({
     name: "put_file",
     description:
-      "Stores the request's body as the FILE at a path in a drive, making the folders that are missing. A file that is already there gets the new bytes, and its old ones stay stored.",
+      "Stores the request's body as the FILE at a path in a drive, making the folders that are missing. A file that is already there gets a new version, unless the bytes are the same. For a large file, see create_upload.",
     group: "files",
     effect: "write",
     route: "PUT /api/drives/{driveId}/files/{path}",
     status: 201,
     body: "bytes",
-    input: z.object({ driveId: Id, path: Path }),
+    input: z.object({ driveId: Id, path: Path, parentId, modified: Modified.optional() }),
     output: Page,
-    handler: (context, { driveId, path }) =>
-      upload(context, path.at(-1) ?? "", (reader) => follow(reader, driveId, path)),
+    handler: (context, { modified, ...target }) => upload(context, target, modified),
   }),
   operation({
     name: "attach_file",
@@ -123,33 +52,45 @@ export const fileOperations = [
     route: "POST /api/pages/{pageId}/attachments",
     status: 201,
     body: "bytes",
-    input: z.object({ pageId: Id, name: Title }),
+    input: z.object({ pageId: Id, name: Title, modified: Modified.optional() }),
     output: Page,
-    handler: (context, { pageId, name }) =>
-      upload(context, name, async (reader) => ({
-        to: await requireDestination(reader, { parentId: pageId }),
-        folders: [],
-      })),
+    handler: (context, { pageId, name, modified }) =>
+      upload(context, { parentId: pageId, path: [name], attach: true }, modified),
   }),
   operation({
-    name: "download_file",
-    description: "Gives the bytes of a FILE page. Honours If-None-Match.",
+    name: "look_up_files",
+    description:
+      "Gives, in order, the size and SHA-256 of the file at each path, or null where there is none, so that a client can skip what has not changed.",
     group: "files",
     effect: "read",
-    route: "GET /api/pages/{pageId}/file",
-    input: z.object({
-      pageId: Id,
-      download: z.boolean().default(false).describe("Has a browser save it, even if it could show it."),
+    route: "POST /api/drives/{driveId}/file-lookups",
+    input: z.object({ driveId: Id, parentId, paths: z.array(z.string()).max(LIMITS.listItems) }),
+    output: z.object({
+      files: z.array(z.object({ id: z.string(), size: z.number().int(), sha256: z.string() }).nullable()),
     }),
-    output: Download,
-    async handler(context, { pageId, download }) {
-      const { title, type } = await requirePage(context, pageId, "viewer");
-      if (type !== "FILE") throw new Refusal("invalid", `Only a FILE has bytes; this page is a ${type}.`);
-      return fileResponse(context.blobs, await currentVersion(context.db, pageId), {
-        name: title,
-        download,
-        ifNoneMatch: context.http.header("if-none-match"),
-      });
+    async handler(context, { driveId, parentId, paths }) {
+      if (parentId) await requirePage(context, parentId, "viewer");
+      else await requireDrive(context, driveId);
+      const known = new Map<string, string | undefined>();
+      const find = async (path: string[], isFile: boolean): Promise<string | undefined> => {
+        const key = `${isFile}/${path.join("/")}`;
+        if (!known.has(key)) {
+          const above = path.length > 1 ? await find(path.slice(0, -1), false) : (parentId ?? null);
+          const title = path.at(-1) ?? "";
+          if (above === undefined) return undefined;
+          known.set(key, await childNamed(context, { driveId, parentId: above }, title, isFile));
+        }
+        return known.get(key);
+      };
+      const files = [];
+      for (const text of paths) {
+        const path = Path.safeParse(text).data;
+        const id = path && (await find(path, true));
+        const version = id ? await currentVersion(context.db, id) : undefined;
+        files.push(version ? { id: version.pageId, size: version.size, sha256: version.sha256 } : null);
+        await breathe();
+      }
+      return { files };
     },
   }),
 ] as const;

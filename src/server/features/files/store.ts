@@ -6,6 +6,7 @@ import { newId } from "../../platform/ids.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { resetFileInfo } from "../library/info.ts";
 import type { Services } from "../services.ts";
+import { breathe } from "../transfer/breathe.ts";
 
 export type FileVersion = Tables["fileVersions"];
 export type Stored = Pick<FileVersion, "blobKey" | "size" | "sha256">;
@@ -22,10 +23,20 @@ export async function sweepBlobs({ db, blobs }: Storage): Promise<void> {
     .where("pageId", "is", null)
     .where("keepUntil", "<=", Date.now())
     .execute();
-  for (const keys of inBatches(loose.map(({ key }) => key))) {
+  for (const keys of inBatches(
+    loose.map(({ key }) => key),
+    50,
+  )) {
     await Promise.all(keys.map((key) => blobs.remove(key)));
     await db.deleteFrom("blobs").where("key", "in", keys).execute();
+    await breathe();
   }
+}
+
+/** Has the next sweep remove these blobs, unless a page holds them. */
+export async function releaseBlobs(db: Db, keys: string[]): Promise<void> {
+  for (const batch of inBatches(keys))
+    await db.updateTable("blobs").set({ keepUntil: 0 }).where("key", "in", batch).execute();
 }
 
 /**
@@ -49,8 +60,7 @@ export async function withBlobKeys<T>(
   try {
     return await work(keys);
   } catch (error) {
-    for (const batch of inBatches(keys))
-      await db.updateTable("blobs").set({ keepUntil: 0 }).where("key", "in", batch).execute();
+    await releaseBlobs(db, keys);
     await sweepBlobs(storage);
     throw error;
   }
@@ -88,13 +98,20 @@ export async function storeBytes(
 export async function addVersions(
   trx: Db,
   createdBy: string,
-  versions: Omit<FileVersion, "createdBy" | "createdAt">[],
+  versions: (Omit<FileVersion, "createdBy" | "createdAt" | "modifiedAt"> & { modifiedAt?: number | null })[],
 ): Promise<void> {
   const createdAt = Date.now();
   for (const batch of inBatches(versions)) {
     await trx
       .insertInto("fileVersions")
-      .values(batch.map((version) => ({ ...version, createdBy, createdAt })))
+      .values(
+        batch.map((version) => ({
+          ...version,
+          modifiedAt: version.modifiedAt ?? null,
+          createdBy,
+          createdAt,
+        })),
+      )
       .execute();
     await trx
       .insertInto("blobs")

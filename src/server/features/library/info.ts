@@ -3,7 +3,9 @@ import { addJobs } from "../../platform/jobs.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { kindOf } from "./kinds.ts";
 
-type NewVersion = Pick<Tables["fileVersions"], "pageId" | "number" | "size" | "sha256" | "mediaType">;
+type NewVersion = Pick<Tables["fileVersions"], "pageId" | "number" | "size" | "sha256" | "mediaType"> & {
+  modifiedAt?: number | null;
+};
 
 /** Lets go of these files' texts and thumbnails. The next sweep of storage removes the blobs. */
 export async function dropExtracts(trx: Db, pageIds: string[]): Promise<void> {
@@ -27,7 +29,6 @@ export async function resetFileInfo(trx: Db, versions: NewVersion[]): Promise<vo
     await trx.deleteFrom("fileTags").where("pageId", "in", replaced).where("source", "=", "model").execute();
   }
   const blank = {
-    date: Date.now(),
     width: null,
     height: null,
     hasThumbnail: 0,
@@ -44,11 +45,12 @@ export async function resetFileInfo(trx: Db, versions: NewVersion[]): Promise<vo
   await trx
     .insertInto("fileInfo")
     .values(
-      versions.map(({ pageId, number, size, sha256, mediaType }) => {
+      versions.map(({ pageId, number, size, sha256, mediaType, modifiedAt }) => {
         return {
           ...blank,
           pageId,
           version: number,
+          date: modifiedAt ?? Date.now(),
           kind: kindOf(mediaType),
           mediaType,
           size,
@@ -61,6 +63,7 @@ export async function resetFileInfo(trx: Db, versions: NewVersion[]): Promise<vo
       conflict.column("pageId").doUpdateSet((eb) => ({
         ...blank,
         version: eb.ref("excluded.version"),
+        date: eb.ref("excluded.date"),
         kind: eb.ref("excluded.kind"),
         mediaType: eb.ref("excluded.mediaType"),
         size: eb.ref("excluded.size"),

@@ -20,6 +20,7 @@ export async function files(db: Db): Promise<void> {
     .addColumn("mediaType", "text", required)
     .addColumn("createdBy", "text", required)
     .addColumn("createdAt", "bigint", required)
+    .addColumn("modifiedAt", "bigint")
     .addPrimaryKeyConstraint("fileVersionsKey", ["pageId", "number"])
     .execute();
   await schema.createIndex("pagesByTitle").on("pages").columns(["title", "driveId", "parentId"]).execute();

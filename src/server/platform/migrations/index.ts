@@ -9,6 +9,7 @@ import { library } from "./library.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { search } from "./search.ts";
+import { storage } from "./storage.ts";
 import { studies } from "./studies.ts";
 import { tasks } from "./tasks.ts";
 
@@ -20,6 +21,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   search,
   models,
   files,
+  storage,
   tasks,
   conversations,
   studies,
