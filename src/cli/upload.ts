@@ -40,9 +40,13 @@ async function findFiles(paths: string[], to: string[]): Promise<{ files: Local[
         else if (!isLitter(item.name)) leftOut.push(inner);
       }
     } else if (stats.isFile()) {
-      const path = names.map((name) => name.trim()).join("/").normalize("NFC");
+      const path = names
+        .map((name) => name.trim())
+        .join("/")
+        .normalize("NFC");
       const other = files.get(path)?.from ?? from;
-      if (resolve(other) !== resolve(from)) throw new Error(`Both ${other} and ${from} would become ${path}.`);
+      if (resolve(other) !== resolve(from))
+        throw new Error(`Both ${other} and ${from} would become ${path}.`);
       files.set(path, { from, path, size: stats.size, mtimeMs: stats.mtimeMs });
     } else leftOut.push(from);
   }
@@ -51,10 +55,17 @@ async function findFiles(paths: string[], to: string[]): Promise<{ files: Local[
 }
 
 /** Each file with the hash of the one at its path, if that has the same size. */
-async function* withRemoteHashes(api: Client, driveId: string, files: Local[]): AsyncGenerator<Local & { remote?: string }> {
+async function* withRemoteHashes(
+  api: Client,
+  driveId: string,
+  files: Local[],
+): AsyncGenerator<Local & { remote?: string }> {
   for (let start = 0; start < files.length; start += LIMITS.listItems) {
     const batch = files.slice(start, start + LIMITS.listItems);
-    const found = await api("POST /api/drives/{driveId}/file-lookups", { driveId, paths: batch.map(({ path }) => path) });
+    const found = await api("POST /api/drives/{driveId}/file-lookups", {
+      driveId,
+      paths: batch.map(({ path }) => path),
+    });
     for (const [index, file] of batch.entries()) {
       const there = found.files[index];
       yield there?.size === file.size ? { ...file, remote: there.sha256 } : file;
@@ -68,24 +79,44 @@ async function hashOf(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-async function send(connection: Connection, driveId: string, file: Local, onProgress: (bytes: number) => void): Promise<void> {
+async function send(
+  connection: Connection,
+  driveId: string,
+  file: Local,
+  onProgress: (bytes: number) => void,
+): Promise<void> {
   const { from, path, size, mtimeMs } = file;
   let stream: ReadStream | undefined;
   // tus opens the stream's path again for each chunk, and reports a failure to.
   const open = (): ReadStream => (stream = createReadStream(from).on("error", () => {}));
   const modified = Math.max(0, Math.floor(mtimeMs));
-  const outgoing = { place: { driveId, parentId: null }, path, size, modified, open, whole: () => readFile(from) };
+  const outgoing = {
+    place: { driveId, parentId: null },
+    path,
+    size,
+    modified,
+    open,
+    whole: () => readFile(from),
+  };
   await sendFile(connection, outgoing, { onProgress }).finally(() => stream?.destroy());
-  if ((await stat(from)).mtimeMs !== mtimeMs) throw new Error("It changed while it was being sent. Upload it again.");
+  if ((await stat(from)).mtimeMs !== mtimeMs)
+    throw new Error("It changed while it was being sent. Upload it again.");
 }
 
 export async function uploadPaths(paths: string[], { drive, to = "", json }: Options): Promise<void> {
   const login = await findLogin();
   const connection = { url: login.url, headers: { authorization: `Bearer ${login.key}` } };
   const folder = to.split("/").filter((name) => name !== "" && name !== ".");
-  if (folder.includes("..")) throw new Error("--to is a path from the top of the drive, so it cannot hold `..`.");
+  if (folder.includes(".."))
+    throw new Error("--to is a path from the top of the drive, so it cannot hold `..`.");
   const { files, leftOut } = await findFiles(paths, folder);
-  const result = { uploaded: 0, unchanged: 0, bytes: 0, failed: [] as { path: string; message: string }[], leftOut };
+  const result = {
+    uploaded: 0,
+    unchanged: 0,
+    bytes: 0,
+    failed: [] as { path: string; message: string }[],
+    leftOut,
+  };
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
   let passed = 0;
   const queue = withRemoteHashes(clientOf(login), drive, files);
@@ -108,20 +139,30 @@ export async function uploadPaths(paths: string[], { drive, to = "", json }: Opt
         }
       } catch (error) {
         // Every other file would fail the same way.
-        if (error instanceof TypeError || (error instanceof ApiError && [401, 403].includes(error.status))) throw error;
+        if (error instanceof TypeError || (error instanceof ApiError && [401, 403].includes(error.status)))
+          throw error;
         result.failed.push({ path: file.from, message: (error as Error).message });
       }
       advance(file.size);
     }
   }
-  await talkingTo(login.url, () => withProgress((show) => Promise.all(Array.from({ length: AT_ONCE }, () => work(show)))));
+  await talkingTo(login.url, () =>
+    withProgress((show) => Promise.all(Array.from({ length: AT_ONCE }, () => work(show)))),
+  );
 
   const { uploaded, unchanged, bytes, failed } = result;
-  const rest = [unchanged > 0 ? `, ${unchanged.toLocaleString("en")} unchanged` : "", failed.length > 0 ? `, ${failed.length} failed` : ""];
+  const rest = [
+    unchanged > 0 ? `, ${unchanged.toLocaleString("en")} unchanged` : "",
+    failed.length > 0 ? `, ${failed.length} failed` : "",
+  ];
   print(json, result, [`Uploaded ${counted(uploaded, "file")} (${megabytes(bytes)})${rest.join("")}.`]);
   if (failed.length > 0) process.exitCode = 1;
   if (json) return;
   for (const { path, message } of failed) console.error(printable(`${path}: ${message}`));
   if (leftOut.length > 0)
-    console.error(printable(`Left out as hidden or links: ${leftOut.slice(0, NAMED).join(", ")}${leftOut.length > NAMED ? ", and more" : ""}`));
+    console.error(
+      printable(
+        `Left out as hidden or links: ${leftOut.slice(0, NAMED).join(", ")}${leftOut.length > NAMED ? ", and more" : ""}`,
+      ),
+    );
 }

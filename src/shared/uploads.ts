@@ -37,7 +37,14 @@ interface Watch {
 export async function unfinishedUpload(connection: Connection, file: Outgoing): Promise<string | undefined> {
   const { driveId = null, parentId, attach = false } = file.place;
   const { size, modified } = file;
-  const same = Object.entries({ driveId, parentId, attach, size, modified, path: file.path.normalize("NFC") });
+  const same = Object.entries({
+    driveId,
+    parentId,
+    attach,
+    size,
+    modified,
+    path: file.path.normalize("NFC"),
+  });
   const { items } = await createClient(connection)("GET /api/uploads");
   return items.find((item: Record<string, unknown>) => same.every(([key, value]) => item[key] === value))?.id;
 }
@@ -61,7 +68,13 @@ async function sendSmall(connection: Connection, file: Outgoing, { signal }: Wat
   const init = { body: await file.whole(), signal, headers: { "content-type": file.type ?? "" } };
   // Sent twice, an attachment would be two files.
   if (place.attach)
-    return (await api("POST /api/pages/{pageId}/attachments", { pageId: place.parentId, name: path, modified }, init)).id;
+    return (
+      await api(
+        "POST /api/pages/{pageId}/attachments",
+        { pageId: place.parentId, name: path, modified },
+        init,
+      )
+    ).id;
   const input = { driveId: place.driveId, parentId: place.parentId ?? undefined, path, modified };
   return (await retrying(() => api("PUT /api/drives/{driveId}/files/{path}", input, init), signal)).id;
 }
@@ -70,7 +83,8 @@ async function sendSmall(connection: Connection, file: Outgoing, { signal }: Wat
 function plainError(error: Error | DetailedError): Error {
   if (!("originalRequest" in error)) return error;
   const status = error.originalResponse?.getStatus();
-  if (!status) return new Error("The connection was lost, or the file could not be read. What has arrived is kept.");
+  if (!status)
+    return new Error("The connection was lost, or the file could not be read. What has arrived is kept.");
   try {
     const { code, message } = JSON.parse(error.originalResponse?.getBody() ?? "").error;
     return new ApiError(status, code, message);
@@ -79,7 +93,11 @@ function plainError(error: Error | DetailedError): Error {
   }
 }
 
-async function sendLarge(connection: Connection, file: Outgoing, { signal, onProgress }: Watch): Promise<string> {
+async function sendLarge(
+  connection: Connection,
+  file: Outgoing,
+  { signal, onProgress }: Watch,
+): Promise<string> {
   const { Upload } = await import("tus-js-client");
   const uploadId = await retrying(() => unfinishedUpload(connection, file), signal);
   signal?.throwIfAborted();
@@ -90,7 +108,9 @@ async function sendLarge(connection: Connection, file: Outgoing, { signal, onPro
       endpoint,
       uploadUrl: uploadId && `${endpoint}/${uploadId}`,
       headers: connection.headers ?? {},
-      metadata: Object.fromEntries(Object.entries(metadata).map(([key, value]) => [key, String(value ?? "")])),
+      metadata: Object.fromEntries(
+        Object.entries(metadata).map(([key, value]) => [key, String(value ?? "")]),
+      ),
       chunkSize: CHUNK_BYTES,
       retryDelays: RETRY_DELAYS_MS,
       storeFingerprintForResuming: false,
@@ -105,6 +125,7 @@ async function sendLarge(connection: Connection, file: Outgoing, { signal, onPro
 
 /** Uploads one file, waiting out a short loss of the connection. Gives its page's id. */
 export async function sendFile(connection: Connection, file: Outgoing, watch: Watch = {}): Promise<string> {
-  if (file.size > LIMITS.fileBytes) throw new Error(`A file may hold at most ${LIMITS.fileBytes / 1024 ** 3} GiB.`);
+  if (file.size > LIMITS.fileBytes)
+    throw new Error(`A file may hold at most ${LIMITS.fileBytes / 1024 ** 3} GiB.`);
   return (file.size > SMALL_BYTES ? sendLarge : sendSmall)(connection, file, watch);
 }

@@ -64,9 +64,16 @@ function expected({ meets, scopes }: Kind, need: Need, keys: Keys): "done" | num
   return need === "workspaceAdmin" || (need !== "maker" && meets.includes("viewer")) ? 403 : 404;
 }
 
-async function attempt(kind: Kind, { route }: Operation, { bytes, headers, ...input }: { bytes?: BodyInit; headers?: HeadersInit }) {
+async function attempt(
+  kind: Kind,
+  { route }: Operation,
+  { bytes, headers, ...input }: { bytes?: BodyInit; headers?: HeadersInit },
+) {
   try {
-    const response = await (await kind.caller()).api.fetch(route as never, input as never, { body: bytes, headers });
+    const response = await (await kind.caller()).api.fetch(route as never, input as never, {
+      body: bytes,
+      headers,
+    });
     const endless = route.endsWith("/events");
     if (endless) await response.body?.cancel();
     return { outcome: "done", text: endless ? "" : await response.text() };

@@ -55,7 +55,10 @@ export async function makeWorld() {
     return { pageId, baseVersion: version };
   }
   const newFolder = temporaryFolders();
-  const attachable = async () => ({ bucketId: await newDrive(owner), location: { kind: "folder" as const, path: newFolder() } });
+  const attachable = async () => ({
+    bucketId: await newDrive(owner),
+    location: { kind: "folder" as const, path: newFolder() },
+  });
 
   return {
     model,
@@ -128,7 +131,10 @@ export async function makeWorld() {
     attachable,
     async source() {
       const input = await attachable();
-      return { bucketId: input.bucketId, sourceId: (await owner.api("POST /api/buckets/{bucketId}/sources", input)).id };
+      return {
+        bucketId: input.bucketId,
+        sourceId: (await owner.api("POST /api/buckets/{bucketId}/sources", input)).id,
+      };
     },
     zip: async () =>
       (

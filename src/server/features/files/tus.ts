@@ -40,7 +40,13 @@ const UploadState = z.object({
 
 function describe({ id, size, received, pageId, expiresAt, target }: Upload): z.infer<typeof UploadState> {
   const { driveId, parentId, path, attach = false, modifiedAt }: UploadTarget = JSON.parse(target);
-  const place = { driveId: driveId ?? null, parentId: parentId ?? null, path: path.join("/"), attach, modified: modifiedAt ?? null };
+  const place = {
+    driveId: driveId ?? null,
+    parentId: parentId ?? null,
+    path: path.join("/"),
+    attach,
+    modified: modifiedAt ?? null,
+  };
   return { id, ...place, size, received, pageId, expiresAt: isoTime(expiresAt) };
 }
 

@@ -9,8 +9,9 @@ import { Spinner } from "../../ui/Spinner.tsx";
 import { FormError } from "../../ui/states.tsx";
 import { openPage } from "../pages/navigation.tsx";
 import { refresh } from "../pages/refresh.ts";
+import { type Chosen, fromDrop, fromPicker } from "./chosen.ts";
 import { ImportSummary } from "./ImportSummary.tsx";
-import { type Chosen, fromDrop, fromPicker, pack } from "./pack.ts";
+import { pack } from "./pack.ts";
 
 interface Props {
   driveId: string;
