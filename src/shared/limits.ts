@@ -26,6 +26,8 @@ export const LIMITS = {
   },
   labels: { descriptionChars: 5000, tagChars: 60, tags: 100 },
   tasks: 5000,
+  /** A study's YAML; `expandedChars` is its size once aliases and HTML files are written out. */
+  studyFile: { chars: 2_000_000, expandedChars: 16_000_000, depth: 64, htmlBytes: 1024 ** 2 },
   treeDepth: 64,
   listItems: 1000,
   /** Pages named in one request to trash, move or restore many. */

@@ -84,6 +84,10 @@ function schemaOf(parent: Json | undefined, name: string): Json | undefined {
   return own(parent.properties, name) ?? parent.additionalProperties;
 }
 
+export function schemaAt(study: Pick<Study, "session_state">, path: string): Json | undefined {
+  return path.split(".").reduce<Json | undefined>(schemaOf, { properties: study.session_state });
+}
+
 function valueProblem(schema: Json | undefined, value: Json): string | undefined {
   if (value === null || value === "" || (Array.isArray(value) && value.length === 0)) return undefined;
   if (schema === false) return "This study has no place for this answer.";
@@ -115,8 +119,7 @@ export function stateProblem(
   path: string,
   value: Json,
 ): string | undefined {
-  const root: State = { properties: study.session_state };
-  return valueProblem(path.split(".").reduce<Json | undefined>(schemaOf, root), value);
+  return valueProblem(schemaAt(study, path), value);
 }
 
 /** Replaces each `{{session_state.path}}` once, so a value is never read as a template. A missing one stays. */
