@@ -1,3 +1,6 @@
+import { extractJob } from "./features/extraction/job.ts";
+import { describeJob } from "./features/intelligence/describe.ts";
+import { reviewJob } from "./features/intelligence/review.ts";
 import type { Services } from "./features/services.ts";
 import { scanJob } from "./features/sources/job.ts";
 import type { JobKind } from "./platform/jobs.ts";
@@ -7,6 +10,9 @@ export function jobKinds(services: Services): JobKind[] {
   const kinds: ((services: Services) => JobKind)[] = [
     // Files.
     scanJob,
+    extractJob,
+    describeJob,
+    reviewJob,
   ];
   return kinds.map((make) => make(services));
 }

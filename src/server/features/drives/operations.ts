@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Drive, Grant, Role } from "../../../shared/pages.ts";
 import { loadRights } from "../../access/rights.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
+import { addJobs } from "../../platform/jobs.ts";
 import type { Flag } from "../../platform/tables.ts";
 import { requireMembership } from "../accounts/members.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
@@ -120,6 +121,7 @@ export const driveOperations = [
           .where("id", "=", driveId)
           .returningAll()
           .executeTakeFirstOrThrow();
+        await addJobs(tree.db, "review", [driveId]);
         tree.accessChanged();
         return describeDrive(context.actor, changed);
       }),

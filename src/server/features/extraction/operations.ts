@@ -120,7 +120,7 @@ export const indexingOperations = [
         await changeTree(context, async ({ db }) => {
           await db
             .updateTable("fileInfo")
-            .set({ state: "waiting", step: "extract", error: null })
+            .set({ state: "waiting", step: "extract", error: null, describedWith: null })
             .where("pageId", "in", ids)
             .execute();
           await addJobs(db, "extract", ids);

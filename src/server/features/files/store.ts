@@ -5,6 +5,7 @@ import { notFound } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { resetFileInfo } from "../library/info.ts";
+import { textTypeOf } from "../library/kinds.ts";
 import type { Services } from "../services.ts";
 import { breathe } from "../transfer/breathe.ts";
 
@@ -70,6 +71,7 @@ export async function withBlobKeys<T>(
 export async function mediaTypeOf(name: string, declared = ""): Promise<string> {
   const { default: mime } = await import("mime");
   return (
+    textTypeOf(name) ??
     mime.getType(extname(name)) ??
     mime.getType(mime.getExtension(declared) ?? "") ??
     "application/octet-stream"

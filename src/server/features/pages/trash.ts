@@ -3,6 +3,7 @@ import { Page, PageSummary } from "../../../shared/pages.ts";
 import { visible } from "../../access/rights.ts";
 import { inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { addJobs } from "../../platform/jobs.ts";
 import { markStale } from "../../platform/stale.ts";
 import { deleteDocuments } from "../../sync/log.ts";
 import { requireDrive } from "../drives/queries.ts";
@@ -53,6 +54,7 @@ export async function restorePage(tree: TreeContext, page: PageRow): Promise<voi
   }
   const back = below.filter(({ trashRootId }) => trashRootId === page.trashRootId);
   await updatePages(db, back, { trashedAt: null, trashRootId: null });
+  await addJobs(db, "review", [page.driveId]);
   await tree.turn?.changed(db, {
     kind: "restored",
     pageId: page.id,

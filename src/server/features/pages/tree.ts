@@ -7,6 +7,7 @@ import { atLeast } from "../../access/rights.ts";
 import { type Db, exclusively, inBatches } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
+import { addJobs } from "../../platform/jobs.ts";
 import { markStale } from "../../platform/stale.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { checkLength } from "../../sync/documents.ts";
@@ -198,6 +199,7 @@ export async function reparent(
   }
   if (page.driveId !== to.driveId) {
     await updatePages(db, below, { driveId: to.driveId });
+    await addJobs(db, "review", [to.driveId]);
     for (const scopeIds of inBatches(below.filter(({ id, scopeId }) => id === scopeId).map(({ id }) => id))) {
       await db.updateTable("grants").set({ driveId: to.driveId }).where("scopeId", "in", scopeIds).execute();
     }

@@ -2,6 +2,7 @@ import type { PageType } from "../../../shared/pages.ts";
 import type { Context } from "../operation.ts";
 import type { TreeContext } from "../pages/tree.ts";
 import { agentData } from "./agent-data.ts";
+import { fileData } from "./file-data.ts";
 import { taskData } from "./task-data.ts";
 
 /** How a page type takes its own data, such as settings, through an export. It travels as JSON in the manifest. */
@@ -27,4 +28,8 @@ export interface PageData {
 }
 
 /** A type that is not here keeps its title, type, place and children. */
-export const PAGE_DATA: Partial<Record<PageType, PageData>> = { AI_CHAT: agentData, TASK_LIST: taskData };
+export const PAGE_DATA: Partial<Record<PageType, PageData>> = {
+  AI_CHAT: agentData,
+  TASK_LIST: taskData,
+  FILE: fileData,
+};

@@ -4,6 +4,7 @@ import { withCurrentRights } from "../../access/rights.ts";
 import { inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
+import { addJobs } from "../../platform/jobs.ts";
 import type { Context } from "../operation.ts";
 import { erasePages } from "../pages/trash.ts";
 import {
@@ -63,6 +64,16 @@ async function publish(tree: TreeContext, id: string, place: Destination, levels
   // The destination, and the actor's role in it, may have changed while the import ran.
   const to = await requireDestination(await withCurrentRights(tree), place);
   checkDepth(to.depth + levels - 1);
+  const files = db
+    .selectFrom("pages")
+    .select("id")
+    .where("driveId", "=", to.driveId)
+    .where("scopeId", "=", id);
+  await addJobs(
+    db,
+    "extract",
+    (await files.where("type", "=", "FILE").execute()).map((file) => file.id),
+  );
   // A position that starts with a free one sorts after every sibling. None may end in 0.
   const position = sql<string>`${await positionAt(db, to)} || position || 'V'`;
   await db.updateTable("pages").set({ parentId: to.parentId, position }).where("parentId", "=", id).execute();

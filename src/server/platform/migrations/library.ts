@@ -73,6 +73,7 @@ export async function library({ schema }: Db): Promise<void> {
     .execute();
   await schema.createIndex("fileInfoByHash").on("fileInfo").column("sha256").execute();
   await schema.createIndex("fileInfoByState").on("fileInfo").columns(["state", "pageId"]).execute();
+  await schema.createIndex("fileVersionsByHash").on("fileVersions").column("sha256").execute();
   await schema
     .createTable("removedTags")
     .addColumn("pageId", "text", ownedBy("pages"))

@@ -1,0 +1,15 @@
+import { legacyHookDecode } from "@exodus/bytes/encoding.js";
+import { LIMITS } from "../../../../shared/limits.ts";
+import type { Extract } from "../formats.ts";
+
+/** Text stays as it is, so that its lines keep their numbers. */
+export function readText(bytes: Buffer): Extract & { text: string } {
+  const text = legacyHookDecode(bytes);
+  const indexed = text.slice(0, LIMITS.indexing.textChars);
+  const remedy = "Save it as UTF-8 and upload it again.";
+  if (indexed.includes("\0")) return { text: "", error: `It holds binary data, not UTF-8 text. ${remedy}` };
+  // A file may spell out the replacement character itself.
+  if (indexed.includes("\ufffd") && !bytes.includes("\ufffd"))
+    return { text, error: `It is not UTF-8 text, so some of its letters cannot be searched. ${remedy}` };
+  return { text };
+}
