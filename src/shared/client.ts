@@ -50,7 +50,7 @@ async function send(
   const headers = new Headers(init.headers);
   for (const [name, value] of Object.entries(connection.headers ?? {})) headers.set(name, value);
   let body = init.body;
-  if (body || !method.startsWith("P")) {
+  if (body != null || !method.startsWith("P")) {
     const given = Object.entries(fields).filter(([, value]) => value !== undefined && value !== null);
     if (given.length > 0)
       path += `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
