@@ -2,9 +2,13 @@ import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
 import { type Row, table } from "./results.ts";
 import { benchSync } from "./sync.ts";
+import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
 
 const SUITES: Record<string, () => Promise<Row[]>> = {
   sync: benchSync,
+  "large-upload": benchLargeUpload,
+  "small-uploads": benchSmallUploads,
+  sources: benchSources,
   streaming: benchStreaming,
   context: benchContext,
   heap: benchHeap,

@@ -1,4 +1,4 @@
-import { Readable } from "node:stream";
+import type { Readable } from "node:stream";
 import type { S3 } from "@aws-sdk/client-s3";
 import type { Blobs, ByteRange } from "./blobs.ts";
 import type { Environment } from "./settings.ts";
@@ -60,6 +60,56 @@ export async function* readObject(
   yield* Body as Readable;
 }
 
+/** S3 takes no part under 5 MiB, except the last. */
+const PART_BYTES = 8 * 1024 ** 2;
+
+/**
+ * Full parts and then a short one, which may be empty. Each is overwritten by the next: the SDK's own
+ * uploader makes new buffers, and their garbage doubles the memory that an upload takes.
+ */
+async function* inParts(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
+  let part = Buffer.alloc(0);
+  let filled = 0;
+  for await (let chunk of chunks) {
+    const needed = Math.min(PART_BYTES, filled + chunk.length);
+    if (needed > part.length) part = Buffer.concat([part], Math.min(PART_BYTES, needed * 4));
+    while (chunk.length > 0) {
+      const taken = chunk.subarray(0, PART_BYTES - filled);
+      part.set(taken, filled);
+      chunk = chunk.subarray(taken.length);
+      filled = (filled + taken.length) % PART_BYTES;
+      if (filled === 0) yield part;
+    }
+  }
+  yield part.subarray(0, filled);
+}
+
+async function writeObject(
+  client: S3,
+  object: { Bucket: string; Key: string },
+  chunks: AsyncIterable<Uint8Array>,
+): Promise<void> {
+  let UploadId: string | undefined;
+  const Parts: { PartNumber: number; ETag: string | undefined }[] = [];
+  try {
+    for await (const Body of inParts(chunks)) {
+      if (!UploadId && Body.length < PART_BYTES) return void (await client.putObject({ ...object, Body }));
+      if (Body.length === 0) break;
+      UploadId ??= (await client.createMultipartUpload(object)).UploadId;
+      const PartNumber = Parts.length + 1;
+      Parts.push({
+        PartNumber,
+        ETag: (await client.uploadPart({ ...object, UploadId, PartNumber, Body })).ETag,
+      });
+    }
+    await client.completeMultipartUpload({ ...object, UploadId, MultipartUpload: { Parts } });
+  } catch (error) {
+    // The first failure is the one to report.
+    if (UploadId) await client.abortMultipartUpload({ ...object, UploadId }).catch(() => {});
+    throw error;
+  }
+}
+
 /** Coterie's own objects are under this prefix, so the bucket can hold others. */
 export const OWN_PREFIX = "coterie/";
 
@@ -67,11 +117,7 @@ export function s3Blobs(Bucket: string, access: S3Access): Blobs {
   let loading: Promise<S3> | undefined;
   const client = (): Promise<S3> => (loading ??= s3Client(access));
   return {
-    async write(key, chunks) {
-      const { Upload } = await import("@aws-sdk/lib-storage");
-      const params = { Bucket, Key: OWN_PREFIX + key, Body: Readable.from(chunks, { objectMode: false }) };
-      await new Upload({ client: await client(), params, queueSize: 1 }).done();
-    },
+    write: async (key, chunks) => writeObject(await client(), { Bucket, Key: OWN_PREFIX + key }, chunks),
     async *read(key, range) {
       yield* readObject(await client(), { Bucket, Key: OWN_PREFIX + key }, range);
     },

@@ -31,11 +31,25 @@ async function* readJoined(
   }
 }
 
+/** Writes to `bucket`, and still has what was stored on `disk` before there was one. */
+const over = (disk: Blobs, bucket: Blobs): Blobs => ({
+  write: bucket.write,
+  async *read(key, range) {
+    try {
+      yield* disk.read(key, range);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+      yield* bucket.read(key, range);
+    }
+  },
+  remove: (key) => disk.remove(key).then(() => bucket.remove(key)),
+});
+
 /** The disk or the S3 bucket, which also reads the keys that stand for bytes kept under other keys or elsewhere. */
 export function openBlobs(services: Pick<Services, "settings" | "db" | "vault">): Blobs {
   const { env, dataDir } = services.settings;
   const disk = diskBlobs(join(dataDir, "files"));
-  const store = env.COTERIE_S3_BUCKET ? s3Blobs(env.COTERIE_S3_BUCKET, serverS3(env)) : disk;
+  const store = env.COTERIE_S3_BUCKET ? over(disk, s3Blobs(env.COTERIE_S3_BUCKET, serverS3(env))) : disk;
   return {
     write: store.write,
     read(key, range) {

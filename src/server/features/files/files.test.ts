@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
@@ -108,4 +108,48 @@ test("an upload that is too large or broken off leaves nothing", async () => {
   await expect.poll(blobCount).toBe(before);
   expect((await owner.api("GET /api/drives/{driveId}/pages", { driveId })).items).toEqual([]);
   await expect(put(driveId, "a//b", "x")).rejects.toMatchObject({ status: 400 });
+});
+
+test("old versions are listed, downloaded and restored, and the same bytes make no new one", async () => {
+  const driveId = await newDrive(owner);
+  const { id: pageId } = await put(driveId, "a.txt", "one");
+  for (const text of ["three", "three"]) await put(driveId, "a.txt", text);
+  await owner.api("POST /api/pages/{pageId}/file-versions/{version}/restore", { pageId, version: 1 });
+  const first = await owner.api("GET /api/pages/{pageId}/file-versions", { pageId, limit: 2 });
+  expect(first.items).toMatchObject([
+    { number: 3, size: 3, author: "Owner" },
+    { number: 2, size: 5 },
+  ]);
+  const rest = await owner.api("GET /api/pages/{pageId}/file-versions", {
+    pageId,
+    cursor: first.nextCursor ?? "",
+  });
+  expect(rest.items).toMatchObject([{ number: 1 }]);
+  const read = async (version?: number) =>
+    (await owner.api.fetch("GET /api/pages/{pageId}/file", { pageId, version })).text();
+  expect([await read(), await read(2), await read(1)]).toEqual(["one", "three", "one"]);
+  await expect(read(4)).rejects.toMatchObject({ status: 404 });
+});
+
+test.each([
+  [{ range: "bytes=2-4" }, 206, "234", "bytes 2-4/10"],
+  [{ range: "bytes=7-" }, 206, "789", "bytes 7-9/10"],
+  [{ range: "bytes=-2" }, 206, "89", "bytes 8-9/10"],
+  [{ range: "bytes=-99" }, 206, "0123456789", "bytes 0-9/10"],
+  [{ range: "bytes=8-99" }, 206, "89", "bytes 8-9/10"],
+  [{ range: "bytes=10-" }, 416, "", "bytes */10"],
+  [{ range: "bytes=-0" }, 416, "", "bytes */10"],
+  [{ range: "bytes=4-2" }, 200, "0123456789", null],
+  [{ range: "bytes=0-1,4-5" }, 200, "0123456789", null],
+  [{ range: "bytes=2-4", "if-range": '"older"' }, 200, "0123456789", null],
+  [
+    { range: "bytes=2-4", "if-range": `"${createHash("sha256").update("0123456789").digest("hex")}"` },
+    206,
+    "234",
+    "bytes 2-4/10",
+  ],
+])("a download with %o", async (headers, ...expected) => {
+  const response = await download((await put(await newDrive(owner), "a.mp3", "0123456789")).id, { headers });
+  expect([response.status, await response.text(), response.headers.get("content-range")]).toEqual(expected);
+  expect(response.headers.get("content-security-policy")).toMatch(/^sandbox;/);
 });
