@@ -36,3 +36,9 @@ export function mergeChoices(choices: readonly (ModelChoice | null | undefined)[
 /** What the library has models of its own for. */
 export const LIBRARY_USES = ["vision", "embedding", "agent"] as const;
 export type LibraryUse = (typeof LIBRARY_USES)[number];
+
+/** The embedding model that is used when only its provider is named. */
+export const USUAL_EMBEDDER: Partial<Record<ProviderId, string>> = {
+  openai: "text-embedding-3-small",
+  google: "gemini-embedding-001",
+};

@@ -75,6 +75,7 @@ export const ROWS: Record<string, Row> = {
   test_provider: ["workspaceAdmin", "session", () => ({ provider: "compatible" })],
   connect_provider: ["workspaceAdmin", "session", provider],
   disconnect_provider: ["workspaceAdmin", "session", provider],
+  set_library_model: ["workspaceAdmin", "session", () => ({ use: "vision", aiProvider: null })],
   set_server_model: ["workspaceAdmin", "session", () => ({ aiProvider: null })],
 
   list_drives: ["member", READ],

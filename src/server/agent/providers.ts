@@ -53,12 +53,14 @@ export async function languageModel(connection: Connection, modelId: string): Pr
   }
 }
 
+export const NO_EMBEDDINGS = "Anthropic has no embedding models. Choose another provider's.";
+
 export async function embeddingModel(connection: Connection, modelId: string): Promise<EmbeddingModelV3> {
   const { provider, baseUrl, apiKey } = connection;
   const options = { baseURL: baseUrl, apiKey, fetch: guardedFetch(connection) };
   switch (provider) {
     case "anthropic":
-      throw new Refusal("unavailable", "Anthropic has no embedding models. Choose another provider's.");
+      throw new Refusal("unavailable", NO_EMBEDDINGS);
     case "google":
       return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options).embeddingModel(modelId);
     case "openai":

@@ -4,6 +4,7 @@ import {
   type ModelChoice,
   PROVIDER_NAMES,
   type ProviderId,
+  USUAL_EMBEDDER,
 } from "../../../shared/models.ts";
 import { embeddingModel } from "../../agent/providers.ts";
 import { Refusal } from "../../platform/errors.ts";
@@ -23,11 +24,6 @@ const VARIABLES: Record<LibraryUse, string[]> = {
   vision: ["COTERIE_VISION_MODEL"],
   embedding: ["COTERIE_EMBEDDING_MODEL"],
   agent: ["COTERIE_AGENT_MODEL", "FILE_ROCKS_AGENT_MODEL"],
-};
-
-const USUAL_EMBEDDER: Partial<Record<ProviderId, string>> = {
-  openai: "text-embedding-3-small",
-  google: "gemini-embedding-001",
 };
 
 /** The variable that sets this model, so that an admin cannot. */

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { PROVIDER_NAMES, type ProviderId } from "../../../shared/models.ts";
-import type { Connection } from "../../agent/providers.ts";
+import { LIBRARY_USES, PROVIDER_NAMES, type ProviderId } from "../../../shared/models.ts";
+import { type Connection, NO_EMBEDDINGS } from "../../agent/providers.ts";
 import { usualModel } from "../../agent/providers-catalog.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { requireAdmin, requireMembership } from "../accounts/members.ts";
 import { listOf, whole } from "../fields.ts";
+import { libraryOwner, libraryVariable } from "../intelligence/models.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
 import { listModels } from "./catalog.ts";
 import {
@@ -75,6 +76,7 @@ async function proposedConnection(context: Context, input: z.infer<typeof Creden
 async function chooseDefault(context: Context, ownerId: string, choice: Default): Promise<ModelStatus> {
   if (choice.aiProvider) requireConnection(await connectedProviders(context), choice.aiProvider);
   await saveDefault(context.db, ownerId, choice);
+  if (ownerId !== context.actor.userId) await context.bus.publish("models", {});
   return modelStatus(context);
 }
 
@@ -146,6 +148,7 @@ export const modelOperations = [
           .onConflict((conflict) => conflict.column("id").doUpdateSet(row))
           .execute();
       });
+      await context.bus.publish("models", {});
       return models;
     },
   }),
@@ -163,6 +166,7 @@ export const modelOperations = [
         await trx.deleteFrom("modelProviders").where("id", "=", provider).execute();
         await trx.deleteFrom("modelDefaults").where("aiProvider", "=", provider).execute();
       });
+      await context.bus.publish("models", {});
       return {};
     },
   }),
@@ -180,6 +184,25 @@ export const modelOperations = [
         throw new Refusal("conflict", "The default is set by COTERIE_MODEL on the server. Change it there.");
       }
       return chooseDefault(context, SERVER, choice);
+    },
+  }),
+  operation({
+    name: "set_library_model",
+    description:
+      "Sets the model that describes images, embeds text or answers as the library's agent. Null clears it. Drives with intelligence on are indexed again by a new vision or embedding model.",
+    group: "admin",
+    effect: "write",
+    route: "PUT /api/models/library/{use}",
+    input: Choice.safeExtend({ use: z.enum(LIBRARY_USES) }),
+    output: ModelStatus,
+    async handler(context, { use, ...choice }) {
+      await requireAdmin(context);
+      const variable = libraryVariable(context, use);
+      if (variable)
+        throw new Refusal("conflict", `This model is set by ${variable} on the server. Change it there.`);
+      if (use === "embedding" && choice.aiProvider === "anthropic")
+        throw new Refusal("invalid", NO_EMBEDDINGS);
+      return chooseDefault(context, libraryOwner(use), choice);
     },
   }),
   operation({

@@ -1,12 +1,18 @@
 import { z } from "zod";
-import { PROVIDER_IDS, PROVIDER_NAMES } from "../../../shared/models.ts";
+import { type LibraryUse, PROVIDER_IDS, PROVIDER_NAMES } from "../../../shared/models.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { requireMembership } from "../accounts/members.ts";
+import { embeddingChoice, libraryChoice, libraryVariable } from "../intelligence/models.ts";
 import type { Context } from "../operation.ts";
 import { connectedProviders, enablingVariable, usualBaseUrl } from "./connections.ts";
 import { choiceFromVariable, Provider, SERVER, userDefault } from "./defaults.ts";
 
 const Choice = z.object({ aiProvider: Provider.nullable(), aiModel: z.string().nullable() });
+
+const LibraryChoice = Choice.extend({
+  variable: z.string().nullable().describe("The variable that sets it; it cannot be changed here."),
+  problem: z.string().nullable(),
+});
 
 export const ModelStatus = z.object({
   providers: z.array(
@@ -25,6 +31,13 @@ export const ModelStatus = z.object({
     problem: z.string().nullable(),
   }).describe("A null model stands for the provider's usual one."),
   userDefault: Choice,
+  library: z
+    .object({
+      vision: LibraryChoice,
+      embedding: LibraryChoice.extend({ inEffect: z.string().nullable().describe("As provider/model.") }),
+      agent: LibraryChoice,
+    })
+    .describe("What is chosen for the library's models; null where nothing is."),
   can: z.object({ manage: z.boolean() }),
 });
 export type ModelStatus = z.infer<typeof ModelStatus>;
@@ -37,6 +50,29 @@ function attempt<T>(read: () => T): { value?: T; problem: string | null } {
     if (error instanceof Refusal) return { problem: error.message };
     throw error;
   }
+}
+
+async function libraryStatus(context: Context): Promise<ModelStatus["library"]> {
+  const problemOf = (error: unknown): { problem: string } => {
+    if (error instanceof Refusal) return { problem: error.message };
+    throw error;
+  };
+  const of = async (use: LibraryUse): Promise<z.infer<typeof LibraryChoice>> => ({
+    aiProvider: null,
+    aiModel: null,
+    problem: null,
+    variable: libraryVariable(context, use) ?? null,
+    ...(await libraryChoice(context, use).catch(problemOf)),
+  });
+  const embedder = await embeddingChoice(context).then(
+    (choice) => choice && { inEffect: `${choice.provider}/${choice.modelId}` },
+    problemOf,
+  );
+  return {
+    vision: await of("vision"),
+    embedding: { ...(await of("embedding")), inEffect: null, ...embedder },
+    agent: await of("agent"),
+  };
 }
 
 /** Asks no provider anything. */
@@ -70,6 +106,7 @@ export async function modelStatus(context: Context): Promise<ModelStatus> {
       problem: fixed.problem,
     },
     userDefault: await userDefault(db, actor.userId),
+    library: await libraryStatus(context),
     can: { manage },
   };
 }

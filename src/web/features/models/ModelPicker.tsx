@@ -2,7 +2,13 @@ import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Check, ChevronDown } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
-import { isProviderId, type ModelChoice, mergeChoices, type ProviderId } from "../../../shared/models.ts";
+import {
+  isProviderId,
+  type ModelChoice,
+  mergeChoices,
+  type ProviderId,
+  USUAL_EMBEDDER,
+} from "../../../shared/models.ts";
 import { CommandInput, CommandItem } from "../../ui/Command.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
 import { Field, Select } from "../../ui/Field.tsx";
@@ -42,7 +48,7 @@ function ModelList({ provider, value, unnamed, onPick }: ListProps): ReactNode {
   return (
     <Command label="Find a model" shouldFilter={false}>
       <CommandInput
-        placeholder="Find or type a model"
+        placeholder={provider ? "Find or type a model" : "Type a model’s name"}
         maxLength={200}
         busy={isFetching}
         value={typed}
@@ -65,19 +71,23 @@ interface Props {
   /** What applies when nothing is chosen here, and whose it is. Without it a provider must be chosen. */
   fallback?: { label: string; choices: (ModelChoice | undefined)[] };
   disabled?: boolean;
+  /** For an embedding model, which is typed, since providers list their chat models. */
+  embedding?: boolean;
 }
 
 /** A connected provider and one of its models, which may also be typed. */
-export function ModelPicker({ value, onChange, fallback, disabled }: Props): ReactNode {
+export function ModelPicker({ value, onChange, fallback, disabled, embedding }: Props): ReactNode {
   const id = useId();
   const [open, setOpen] = useState(false);
   const providers = useQuery(modelStatusQuery).data?.providers ?? [];
   const below = fallback?.choices ?? [];
   const effective = mergeChoices([{ aiProvider: value.aiProvider }, ...below]);
   const provider = providers.find((known) => known.id === effective.aiProvider);
-  const usual = useProviderModels(provider?.connected && !effective.aiModel ? provider.id : null).data?.usual;
-  const implied = effective.aiModel ?? usual;
-  const unnamed = implied ? `Default: ${implied}` : "Default";
+  const usual = useProviderModels(
+    provider?.connected && !effective.aiModel && !embedding ? provider.id : null,
+  ).data?.usual;
+  const implied = effective.aiModel ?? (embedding && provider ? USUAL_EMBEDDER[provider.id] : usual);
+  const unnamed = implied ? `Default: ${implied}` : embedding ? "None" : "Default";
   const inherited = providers.find((known) => known.id === mergeChoices(below).aiProvider);
   return (
     <div className="grid gap-3 sm:grid-cols-2">
@@ -96,7 +106,11 @@ export function ModelPicker({ value, onChange, fallback, disabled }: Props): Rea
             <option value="">{inherited ? `${fallback.label}: ${inherited.name}` : fallback.label}</option>
           )}
           {providers
-            .filter((known) => known.connected || known.id === value.aiProvider)
+            .filter(
+              (known) =>
+                (known.connected && !(embedding && known.id === "anthropic")) ||
+                known.id === value.aiProvider,
+            )
             .map((known) => (
               <option key={known.id} value={known.id}>
                 {known.name}
@@ -129,7 +143,7 @@ export function ModelPicker({ value, onChange, fallback, disabled }: Props): Rea
           }
         >
           <ModelList
-            provider={effective.aiProvider}
+            provider={embedding ? null : effective.aiProvider}
             value={value.aiModel ?? null}
             unnamed={unnamed}
             onPick={(aiModel) => {

@@ -7,6 +7,7 @@ import { Button } from "../../ui/Button.tsx";
 import { Loaded } from "../../ui/Loaded.tsx";
 import { Section } from "../../ui/Section.tsx";
 import { FormError } from "../../ui/states.tsx";
+import { LibraryModels } from "./LibraryModels.tsx";
 import { ModelPicker, type Picked } from "./ModelPicker.tsx";
 import { ProviderRow } from "./ProviderRow.tsx";
 import { type ModelStatus, modelStatusQuery } from "./queries.ts";
@@ -100,6 +101,11 @@ export default function ModelSettings({ onDone }: { onDone?: () => void }): Reac
                 >
                   <DefaultModel status={status} own />
                 </Section>
+                {status.can.manage && (
+                  <Section title="File library" description="Used only in drives where intelligence is on.">
+                    <LibraryModels status={status} />
+                  </Section>
+                )}
               </>
             )}
           </>
