@@ -28,6 +28,13 @@ export function addClientCommands(program: Command): void {
     .addOption(json())
     .action(async (options) => (await import("./drives.ts")).listDrives(options));
   program
+    .command("ask")
+    .description("search a drive, and sum up what is found")
+    .argument("<query...>", 'in plain language, such as "last year\'s PDFs about pricing"')
+    .addOption(drive())
+    .addOption(json())
+    .action(async (words, options) => (await import("./ask.ts")).askDrive(words.join(" "), options));
+  program
     .command("import")
     .description("import what is in a folder or a zip, or one file")
     .argument("<path>", "Markdown and other files, an Obsidian vault, a Notion export or a Coterie export")

@@ -5,6 +5,7 @@ import { sessionOperations } from "./features/accounts/sessions.ts";
 import { workspaceOperations } from "./features/accounts/workspace.ts";
 import { agentOperations } from "./features/agents/operations.ts";
 import { agentTools } from "./features/agents/tools.ts";
+import { askOperations } from "./features/ask/operations.ts";
 import { conversationOperations } from "./features/conversations/operations.ts";
 import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
@@ -47,6 +48,7 @@ const all = [
   ...uploadOperations,
   ...sourceOperations,
   ...libraryOperations,
+  ...askOperations,
   ...detailOperations,
   ...indexingOperations,
   ...transferOperations,

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { PageSummary } from "./pages.ts";
-import { Snippet } from "./search.ts";
+import { Chip, Snippet } from "./search.ts";
+
+export { Chip };
 
 export const FileKind = z.enum([
   "image",
@@ -46,14 +48,6 @@ export const LibraryItem = PageSummary.extend({
 });
 export type LibraryItem = z.infer<typeof LibraryItem>;
 
-/** A filter that was understood from a query's words. */
-export const Chip = z.object({
-  type: z.enum(["kind", "date", "size", "folder", "tag", "person"]),
-  label: z.string().describe('For people: "PDFs", "2026", "Over 10 MB".'),
-  without: z.string().describe("The query with this filter taken out."),
-});
-export type Chip = z.infer<typeof Chip>;
-
 export const LibrarySort = z.enum(["relevance", "name", "newest", "oldest", "largest", "smallest"]);
 export type LibrarySort = z.infer<typeof LibrarySort>;
 
@@ -78,3 +72,14 @@ export const LibraryTotals = z.object({
   chips: z.array(Chip),
 });
 export type LibraryTotals = z.infer<typeof LibraryTotals>;
+
+/** What asking a bucket gives. */
+export const Answer = z.object({
+  answer: z.string().describe("Plain text. [1] cites the first of `files`."),
+  files: z.array(LibraryItem),
+  total: z.number().int().describe("How many matched, with those beyond `files`."),
+  chips: z.array(Chip),
+  model: z.string().nullable().describe("Who wrote the answer; null for a plain account of the hits."),
+  note: z.string().optional().describe("Why the model did not."),
+});
+export type Answer = z.infer<typeof Answer>;

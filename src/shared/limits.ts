@@ -32,7 +32,16 @@ export const LIMITS = {
   listItems: 1000,
   /** Pages named in one request to trash, move or restore many. */
   bulkPages: 10_000,
-  search: { queryChars: 1000, results: 200, patternMs: 3000 },
+  search: {
+    queryChars: 1000,
+    results: 200,
+    patternMs: 3000,
+    filters: 20,
+    embeddedChars: 1_000_000,
+    dimensions: 16_000,
+    embedQueryMs: 2000,
+  },
+  ask: { files: 20, seconds: 60 },
   passwordChars: { min: 8, max: 256 },
   chatMessageChars: 100_000,
   systemPromptChars: 50_000,

@@ -8,6 +8,14 @@ export type SearchMode = z.infer<typeof SearchMode>;
 export const Snippet = z.array(z.object({ text: z.string(), match: z.boolean() }));
 export type Snippet = z.infer<typeof Snippet>;
 
+/** A filter that was understood from a query's words. */
+export const Chip = z.object({
+  type: z.enum(["kind", "date", "size", "folder", "tag", "person"]),
+  label: z.string().describe('For people: "PDFs", "2026", "Over 10 MB".'),
+  without: z.string().describe("The query with this filter taken out."),
+});
+export type Chip = z.infer<typeof Chip>;
+
 export const SearchHit = z.object({
   id: z.string(),
   driveId: z.string(),
@@ -28,5 +36,6 @@ export const SearchResults = z.object({
   items: z.array(SearchHit),
   truncated: z.boolean().describe("Whether there may be more than these."),
   note: z.string().optional().describe("Why the results were cut, and how to get the rest."),
+  chips: z.array(Chip).optional().describe("The filters that were understood, if any."),
 });
 export type SearchResults = z.infer<typeof SearchResults>;

@@ -1,7 +1,7 @@
 import type { KeyScope } from "../../src/server/access/actor.ts";
 import { PASSWORD } from "../support/people.ts";
 import { at, creation } from "../support/uploads.ts";
-import type { World } from "./world.ts";
+import { SECRET, type World } from "./world.ts";
 
 /** Who may call an operation: anyone, any member, a workspace admin, a key's maker, a turn's asker, or a role. */
 export type Need = "anyone" | "member" | "workspaceAdmin" | "maker" | "asker" | "viewer" | "editor" | "admin";
@@ -36,6 +36,12 @@ const member =
     userId: await world.spareMember(),
     ...more,
   });
+async function question({ workspaceId, people, spareDrive }: World) {
+  const driveId = await spareDrive();
+  await people.admin.api("PATCH /api/drives/{driveId}", { driveId, intelligence: true, agentEnabled: true });
+  await people.admin.api("POST /api/pages", { driveId, title: SECRET });
+  return { workspaceId, bucketId: driveId, query: "secret" };
+}
 const provider = (world: World) => ({
   provider: "openai",
   apiKey: "scripted",
@@ -88,6 +94,10 @@ export const ROWS: Record<string, Row> = {
   remove_drive_member: ["admin", WRITE, member()],
 
   list_files: ["viewer", READ, bucket()],
+  get_totals: ["viewer", READ, bucket({ query: "secret", groupBy: "folder" })],
+  get_bucket_usage: ["viewer", READ, bucket()],
+  ask_bucket: ["viewer", ["agent:run"], question],
+  ask_bucket_in_session: ["viewer", ["agent:run"], question],
   get_file: ["viewer", READ, async (world) => ({ fileId: (await world.file()).pageId })],
   get_files_metadata: ["viewer", READ, async (world) => ({ fileIds: [(await world.file()).pageId] })],
   update_files: [

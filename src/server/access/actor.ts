@@ -15,6 +15,7 @@ export type Group =
   | "history"
   | "studies"
   | "files"
+  | "ask"
   | "conversations";
 
 export const KEY_SCOPES = ["read", "write", "delete", "agent:run"] as const;
@@ -38,6 +39,7 @@ export function scopesNeeded(group: Group, effect: Effect): KeyScope[] | undefin
   // A key that could make keys, invitations or reset links could give itself anything.
   if (group === "account" || group === "admin") return undefined;
   if (group === "identity") return [];
+  if (group === "ask") return ["agent:run"];
   const scope = SCOPE_OF_EFFECT[effect];
   return group === "conversations" && effect !== "read" ? [scope, "agent:run"] : [scope];
 }

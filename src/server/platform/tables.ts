@@ -2,6 +2,7 @@ import type { ProviderId } from "../../shared/models.ts";
 import type { PageType, Role, Version } from "../../shared/pages.ts";
 import type { TaskStatus } from "../../shared/tasks.ts";
 import type { ConversationTables } from "./migrations/conversations.ts";
+import type { EmbeddingTables } from "./migrations/embeddings.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
 import type { StorageTables } from "./migrations/storage.ts";
@@ -10,7 +11,13 @@ import type { StudyTables } from "./migrations/studies.ts";
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
 export type Flag = 0 | 1;
 
-export interface Tables extends StudyTables, StorageTables, ConversationTables, JobTables, LibraryTables {
+export interface Tables
+  extends StudyTables,
+    StorageTables,
+    ConversationTables,
+    JobTables,
+    LibraryTables,
+    EmbeddingTables {
   migrations: { name: string };
   rateLimits: { key: string; count: number; resetAt: number };
 

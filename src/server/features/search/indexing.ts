@@ -2,7 +2,7 @@ import { type Db, exclusively } from "../../platform/database.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { TEXT_SOURCES } from "./sources.ts";
 import { type Store, withIndex } from "./store.ts";
-import { indexWords, titleKey, withoutTargets } from "./words.ts";
+import { indexWords, nameParts, titleKey, withoutTargets } from "./words.ts";
 
 const BATCH_PAGES = 250;
 const BATCH_CHARS = 2_000_000;
@@ -59,9 +59,10 @@ async function replace(store: Store, trx: Db, ids: string[], pages: Loaded[]): P
     const row = rows.get(id);
     // PostgreSQL stores neither NUL nor a lone surrogate.
     const text = `${title}\n${body}`.replaceAll("\0", "\ufffd").toWellFormed();
-    return row
-      ? { ...row, text, titleWords: indexWords(title), words: indexWords(withoutTargets(text)) }
-      : [];
+    const whole = indexWords(title);
+    const parts = indexWords(nameParts(title)).filter((part) => !whole.includes(part));
+    const words = indexWords(withoutTargets(text)).concat(parts);
+    return row ? { ...row, text, titleWords: [...whole, ...parts], words } : [];
   });
   // FTS5 writes a new segment whenever a row's number is lower than the last one's.
   indexed.sort((a, b) => a.num - b.num);

@@ -7,7 +7,14 @@ import { type Context, operation } from "../operation.ts";
 import { findPages, type Query } from "./find.ts";
 import { snippetText } from "./snippets.ts";
 
-const Text = z.string().max(LIMITS.search.queryChars);
+export const QueryText = z.string().max(LIMITS.search.queryChars);
+export const UtcOffset = z
+  .number()
+  .int()
+  .min(-900)
+  .max(900)
+  .optional()
+  .describe('Minutes ahead of UTC, for words such as "today".');
 const Limit = z.number().int().min(1).max(LIMITS.search.results);
 
 /** A model has no use for match marks, and pays for every token. */
@@ -32,10 +39,11 @@ export const searchOperations = [
     effect: "read",
     route: "GET /api/search",
     input: z.object({
-      q: Text.default(""),
+      q: QueryText.default(""),
       driveId: Id.optional(),
       mode: SearchMode.default("text"),
       type: PageType.optional(),
+      utcOffset: UtcOffset,
       limit: Limit.default(20),
     }),
     output: SearchResults,
@@ -44,11 +52,11 @@ export const searchOperations = [
   operation({
     name: "search",
     description:
-      "Finds the pages that hold every word of the query, best first, each with its best passage. Case and accents are ignored, the last word may be the start of a longer one, and there are no operators. Give a few keywords, not a sentence; if nothing is found, try fewer or other words.",
+      'Finds the pages and files that hold every word of the query, best first, each with its best passage. Case, accents and plurals are ignored, and the last word may be the start of a longer one. Filters can be added in plain language ("PDFs from last year") or exactly: kind:pdf tag:logo in:"Folder" by:name. Give a few keywords, not a sentence; if nothing is found, try fewer or other words.',
     group: "search",
     effect: "read",
     route: "GET /api/search/text",
-    input: z.object({ query: Text, driveId: Id.optional(), limit: Limit.default(20) }),
+    input: z.object({ query: QueryText, driveId: Id.optional(), limit: Limit.default(20) }),
     output: ToolResults,
     handler: (context, { query, ...reach }) => findForTool(context, { ...reach, q: query, mode: "text" }),
   }),
@@ -59,7 +67,7 @@ export const searchOperations = [
     group: "search",
     effect: "read",
     route: "GET /api/search/regex",
-    input: z.object({ driveId: Id, pattern: Text, limit: Limit.default(20) }),
+    input: z.object({ driveId: Id, pattern: QueryText, limit: Limit.default(20) }),
     output: ToolResults,
     handler: (context, { pattern, ...reach }) =>
       findForTool(context, { ...reach, q: pattern, mode: "regex" }),
@@ -71,7 +79,7 @@ export const searchOperations = [
     group: "search",
     effect: "read",
     route: "GET /api/search/glob",
-    input: z.object({ driveId: Id, pattern: Text, limit: Limit.default(50) }),
+    input: z.object({ driveId: Id, pattern: QueryText, limit: Limit.default(50) }),
     output: ToolResults,
     handler: (context, { pattern, ...reach }) => findForTool(context, { ...reach, q: pattern, mode: "glob" }),
   }),
@@ -82,7 +90,11 @@ export const searchOperations = [
     group: "search",
     effect: "read",
     route: "GET /api/search/drives",
-    input: z.object({ searchQuery: Text, searchType: SearchMode.default("text"), limit: Limit.default(20) }),
+    input: z.object({
+      searchQuery: QueryText,
+      searchType: SearchMode.default("text"),
+      limit: Limit.default(20),
+    }),
     output: ToolResults,
     handler: (context, { searchQuery, searchType, limit }) =>
       findForTool(context, { q: searchQuery, mode: searchType, limit }),

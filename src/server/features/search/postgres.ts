@@ -1,7 +1,7 @@
 import { CompiledQuery, Kysely, type RawBuilder, type SqlBool, sql } from "kysely";
 import { type Db, inBatches, postgresDialect } from "../../platform/database.ts";
 import type { Needle, Selection, Store } from "./store.ts";
-import type { Term } from "./words.ts";
+import { spellings, type Term } from "./words.ts";
 
 /** For each thread. Indexing reads on one connection while it writes on another. */
 const CONNECTIONS = 4;
@@ -33,8 +33,24 @@ function vectors(words: string[]): string[] {
   return parts.map((part) => part.join(" "));
 }
 
-const tsquery = (terms: Term[], operator: "&" | "|"): RawBuilder<unknown> =>
-  sql`${terms.map(({ word, prefix }) => `'${word}'${prefix ? ":*" : ""}`).join(operator)}::tsquery`;
+function tsquery(terms: Term[], operator: "&" | "|"): RawBuilder<unknown> {
+  const either = (term: Term): string =>
+    spellings(term)
+      .map(({ word, prefix }) => `'${word}'${prefix ? ":*" : ""}`)
+      .join("|");
+  return sql`${terms.map((term) => `(${either(term)})`).join(operator)}::tsquery`;
+}
+
+function matching(where: "searchTitles" | "searchWords", terms: Term[]): Selection {
+  const rank = sql`-ts_rank(words, ${tsquery(terms, "|")}, 1)`;
+  // The subquery hides a common word from the planner, which would unpack every page's vector to find it.
+  const whole: Selection = sql`select num, ${rank} as rank from ${sql.table(where)}
+    where words @@ (select ${tsquery(terms, "&")})`;
+  if (where === "searchTitles") return whole;
+  const inSomePart = terms.map((term) => sql`bool_or(words @@ ${tsquery([term], "&")})`);
+  return sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
+    group by num having ${sql.join(inSomePart, sql` and `)}`;
+}
 
 function like(column: string, needle: Needle, ignoreCase: boolean): RawBuilder<SqlBool> {
   if (typeof needle === "string")
@@ -72,16 +88,10 @@ export async function openPostgresStore(url: string): Promise<Store> {
       for (const table of ["searchTitles", "searchWords"])
         await sql`delete from ${sql.table(table)} where num in (${sql.join(nums)})`.execute(trx);
     },
-    matching(where, terms) {
-      const rank = sql`-ts_rank(words, ${tsquery(terms, "|")}, 1)`;
-      // The subquery hides a common word from the planner, which would unpack every page's vector to find it.
-      const whole: Selection = sql`select num, ${rank} as rank from ${sql.table(where)}
-        where words @@ (select ${tsquery(terms, "&")})`;
-      if (where === "searchTitles") return whole;
-      const inSomePart = terms.map((term) => sql`bool_or(words @@ ${tsquery([term], "&")})`);
-      return sql`${whole} and part = 0 union all select num, min(${rank}) from "searchWords" where part > 0
-        group by num having ${sql.join(inSomePart, sql` and `)}`;
-    },
+    matching: (where, terms) => sql`select num from (${matching(where, terms)}) as matching`,
+    ranking: (terms) => sql`${matching("searchWords", terms)} order by 2, 1 desc offset 0`,
+    distance: async (vector) =>
+      sql`coalesce(nullif(embeddings.vector::vector <=> ${JSON.stringify(vector)}::vector, 'NaN'), 1)`,
     mayHold: (where, needle, ignoreCase) =>
       sql`select num from ${sql.table(where === "key" ? "searchPages" : "searchTexts")} where ${like(where, needle, ignoreCase)}`,
     async tidy() {

@@ -10,6 +10,7 @@ import { Thread } from "./thread.ts";
 /** Between passes the index rests ten times as long as the last one took, within these bounds. */
 const REST_MS = { min: 1000, whileTyping: 5000, max: 15_000 };
 const TIDY_PAGES = 2000;
+const FAR_BEHIND = { pages: 2000, checkMs: 100 };
 
 /** Takes indexed rows out of `stale`, unless they were marked again meanwhile, and dates their pages. */
 function acknowledge(db: Db, done: Tables["stale"][]): Promise<void> {
@@ -85,6 +86,22 @@ export class SearchIndex {
       return pass;
     });
     return this.#next;
+  }
+
+  /** `catchUp`, unless that would take long, as after a large import. False if it did not wait. */
+  async catchUpUnlessFarBehind(): Promise<boolean> {
+    const caughtUp = this.catchUp().then(() => true);
+    for (;;) {
+      let timer: NodeJS.Timeout | undefined;
+      const impatient = new Promise<false>((resolve) => {
+        timer = setTimeout(resolve, FAR_BEHIND.checkMs, false);
+      });
+      if (await Promise.race([caughtUp, impatient]).finally(() => clearTimeout(timer))) return true;
+      if (
+        await this.#db.selectFrom("stale").select("id").limit(1).offset(FAR_BEHIND.pages).executeTakeFirst()
+      )
+        return false;
+    }
   }
 
   /** Goes through `stale` once, in order, so that it ends however fast people type. */

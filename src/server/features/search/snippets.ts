@@ -1,5 +1,5 @@
 import type { Snippet } from "../../../shared/search.ts";
-import { fold, isUnspaced, type Term, withoutTargets, wordsAt } from "./words.ts";
+import { fold, isUnspaced, spellings, type Term, withoutTargets, wordsAt } from "./words.ts";
 
 const BEFORE_CHARS = 40;
 const SNIPPET_CHARS = 200;
@@ -40,6 +40,9 @@ const MARKUP = /^[\s>]*(?:#{1,6} |[-*+] (?:\[[ xX]\] )?|```\w*|---+$)?|\*\*|~~|`
 const plain = (line: string): string =>
   withoutTargets(line).replace(MARKUP, "").replace(/\s+/g, " ").trim().normalize("NFC");
 
+const satisfies = (word: string, term: Term): boolean =>
+  (term.prefix ? word.startsWith(term.word) : word === term.word) || (term.forms?.includes(word) ?? false);
+
 /** Where the terms are in a line, and how many different ones those are. */
 function findTerms(line: string, terms: Term[]): { ranges: Range[]; found: number } {
   const ranges: Range[] = [];
@@ -47,10 +50,7 @@ function findTerms(line: string, terms: Term[]): { ranges: Range[]; found: numbe
   for (const { 0: written, 1: unspaced, index } of wordsAt(line)) {
     const word = fold(written);
     for (const term of terms) {
-      if (
-        !(unspaced ? word.includes(term.word) : term.prefix ? word.startsWith(term.word) : word === term.word)
-      )
-        continue;
+      if (!(unspaced ? word.includes(term.word) : satisfies(word, term))) continue;
       found.add(term);
       if (!unspaced || word.length !== written.length) ranges.push([index, index + written.length]);
       else
@@ -63,15 +63,28 @@ function findTerms(line: string, terms: Term[]): { ranges: Range[]; found: numbe
 }
 
 /** Finds a term in folded text. Terms hold no character that a regex treats specially. */
-export const termPattern = ({ word, prefix }: Term): RegExp =>
-  new RegExp(isUnspaced(word) ? word : `(?<![a-z0-9])${word}${prefix ? "" : "(?![a-z0-9])"}`);
+export const termPattern = (term: Term): RegExp =>
+  new RegExp(
+    spellings(term)
+      .map(({ word, prefix }) =>
+        isUnspaced(word) ? word : `(?<![a-z0-9])${word}${prefix ? "" : "(?![a-z0-9])"}`,
+      )
+      .join("|"),
+  );
 
-/** The line of a Markdown text that holds the most terms, with them marked; its opening if none does. */
-export function bestPassage(text: string, terms: Term[]): Snippet {
+interface Line {
+  /** Where it starts in the text. */
+  index: number;
+  line: string;
+  ranges: Range[];
+  found: number;
+}
+
+function bestLine(text: string, terms: Term[]): Line | undefined {
   const patterns = terms.map(termPattern);
-  let best: { line: string; ranges: Range[]; found: number } | undefined;
+  let best: Line | undefined;
   let tried = 0;
-  for (const [written] of text.matchAll(/[^\n]+/g)) {
+  for (const { 0: written, index } of text.matchAll(/[^\n]+/g)) {
     if (best) {
       if (best.found === terms.length || tried === LINES_TRIED) break;
       const folded = fold(written);
@@ -79,8 +92,22 @@ export function bestPassage(text: string, terms: Term[]): Snippet {
       tried++;
     }
     const line = plain(written);
-    const candidate = { line, ...findTerms(line, terms) };
+    const candidate = { index, line, ...findTerms(line, terms) };
     if (line && candidate.found > (best?.found ?? -1)) best = candidate;
   }
+  return best;
+}
+
+/** The line of a Markdown text that holds the most terms, with them marked; its opening if none does. */
+export function bestPassage(text: string, terms: Term[]): Snippet {
+  const best = bestLine(text, terms);
   return best ? excerpt(best.line, best.ranges) : [];
+}
+
+/** So many characters of a text, from a little before its best passage. */
+export function passageAround(text: string, terms: Term[], chars: number): string {
+  const best = bestLine(text, terms);
+  const at = best ? best.index + (best.ranges[0]?.[0] ?? 0) : 0;
+  const from = Math.max(0, Math.min(at - Math.floor(chars / 4), text.length - chars));
+  return text.slice(from, from + chars).toWellFormed();
 }

@@ -4,6 +4,7 @@ import { type Db, sqlitePath } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
 import { openSqlite, sqliteDialect } from "../../platform/sqlite.ts";
 import type { Needle, Store } from "./store.ts";
+import { spellings, type Term } from "./words.ts";
 
 const CONTENTLESS = "content='', contentless_delete=1";
 const SCHEMA = `
@@ -20,6 +21,16 @@ const SCHEMA = `
 const FTS_TABLES = ["searchTitles", "searchWords", "searchTitleGrams", "searchTextGrams"] as const;
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`;
+
+const wordQuery = (terms: Term[]): string =>
+  terms
+    .map(
+      (term) =>
+        `(${spellings(term)
+          .map(({ word, prefix }) => quote(word) + (prefix ? "*" : ""))
+          .join(" OR ")})`,
+    )
+    .join(" AND ");
 
 function trigramQuery(needle: Needle): string {
   if (typeof needle !== "string") {
@@ -47,6 +58,7 @@ export function openSqliteStore(settings: Settings): Store {
   both.prepare("attach ? as search").run(path);
   const db: Db = new Kysely({ dialect: sqliteDialect(both) });
   const writer: Db = new Kysely({ dialect: sqliteDialect(index) });
+  let vectors: Promise<void> | undefined;
   return {
     db,
     writer,
@@ -63,9 +75,16 @@ export function openSqliteStore(settings: Settings): Store {
       for (const table of FTS_TABLES)
         await sql`delete from ${sql.table(table)} where rowid in (${sql.join(nums)})`.execute(trx);
     },
-    matching(where, terms) {
-      const query = terms.map(({ word, prefix }) => quote(word) + (prefix ? "*" : "")).join(" AND ");
-      return sql`select rowid as num, rank from ${sql.table(where)}(${query})`;
+    matching: (where, terms) => sql`select rowid as num from ${sql.table(where)}(${wordQuery(terms)})`,
+    // The offset keeps SQLite from merging this into the query around it, and so from sorting last.
+    ranking: (
+      terms,
+    ) => sql`select rowid as num, bm25(searchWords) as rank from searchWords(${wordQuery(terms)})
+      order by 2, 1 desc limit -1 offset 0`,
+    async distance(vector) {
+      vectors ??= import("sqlite-vec").then(({ load }) => load(both));
+      await vectors;
+      return sql`coalesce(vec_distance_cosine(embeddings.vector, ${Buffer.from(Float32Array.from(vector).buffer)}), 1)`;
     },
     mayHold(where, needle) {
       const table = sql.table(where === "key" ? "searchTitleGrams" : "searchTextGrams");

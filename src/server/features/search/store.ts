@@ -10,12 +10,13 @@ import {
 } from "kysely";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { PageType } from "../../../shared/pages.ts";
-import type { SearchHit } from "../../../shared/search.ts";
+import type { Chip, SearchHit } from "../../../shared/search.ts";
 import type { Actor } from "../../access/actor.ts";
 import { visible } from "../../access/rights.ts";
 import type { Db } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { type Filter, passing } from "./query/filters.ts";
 import type { Term } from "./words.ts";
 
 /** The index holds words and text only. Rights, place and the trash are read from `pages` at each search. */
@@ -51,8 +52,12 @@ export interface Store {
   /** Keep the word and trigram indexes in step with `searchPages`. */
   add(trx: Db, pages: Indexed[]): Promise<void>;
   remove(trx: Db, nums: number[]): Promise<void>;
-  /** Selects the `num` and `rank` of the pages that hold all the terms. A lower rank is better. */
+  /** Selects the `num` of the pages that hold all the terms. */
   matching(where: "searchTitles" | "searchWords", terms: Term[]): Selection;
+  /** Selects them with a `rank`, in its order and then the newest first. A lower rank is better. */
+  ranking(terms: Term[]): Selection;
+  /** The cosine distance from this vector to a row of `embeddings` that has as many dimensions. */
+  distance(vector: number[]): Promise<RawBuilder<number>>;
   /** Selects the `num` of every page whose key or text holds the needle, and perhaps of others. */
   mayHold(where: "key" | "text", needle: Needle, ignoreCase: boolean): Selection;
   /** Readies the index for queries after a bulk of changes. */
@@ -73,17 +78,25 @@ export interface Reach {
   actor: Actor;
   driveId?: string | undefined;
   type?: PageType | undefined;
+  /** Only what is somewhere under this page; only these pages. */
+  belowId?: string | undefined;
+  pageIds?: string[] | undefined;
+  filters?: Filter[] | undefined;
   limit: number;
 }
 
-/** The one filter of every search: rights, the trash, the drive and the type. */
-export function inReach({ actor, driveId, type }: Omit<Reach, "limit">): Expression<SqlBool> {
+/** The one filter of every search: rights, the trash, and whatever narrows it. */
+export function inReach(reach: Omit<Reach, "limit">): Expression<SqlBool> {
+  const { actor, driveId, type, belowId, pageIds, filters = [] } = reach;
   const eb = expressionBuilder<Tables, "pages">();
   return eb.and([
     visible(actor.rights),
     eb("pages.trashedAt", "is", null),
     ...(driveId ? [eb("pages.driveId", "=", driveId)] : []),
     ...(type ? [eb("pages.type", "=", type)] : []),
+    ...(pageIds ? [eb("pages.id", "in", pageIds)] : []),
+    ...(belowId ? passing([{ type: "folder", ids: [belowId] }]) : []),
+    ...passing(filters),
   ]);
 }
 
@@ -108,7 +121,10 @@ type Candidates = SelectQueryBuilder<Tables & IndexTables, "pages" | "searchPage
 export interface Found {
   hits: (Candidate & Pick<SearchHit, "snippet" | "lines" | "matchingLines">)[];
   /** Why there may be more. */
-  cut?: "limit" | "time" | undefined;
+  cut?: "limit" | "time" | "backlog" | undefined;
+  chips?: Chip[];
+  /** Those of the folders and tags that the query named. */
+  scopeIds?: string[];
 }
 
 /** The indexed pages in reach; with a selection, only those in it, which the query can name as `found`. */

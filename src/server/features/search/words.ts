@@ -65,7 +65,24 @@ export interface Term {
   word: string;
   /** Whether it also stands for longer words that start with it. */
   prefix: boolean;
+  /** Other words that do as well, such as its plural. */
+  forms?: string[];
 }
+
+/** A term as single words, any one of which satisfies it. */
+export const spellings = ({ word, prefix, forms = [] }: Term): Term[] => [
+  { word, prefix },
+  ...forms
+    .filter((form) => !(prefix && form.startsWith(word)))
+    .map((form) => ({ word: form, prefix: false })),
+];
+
+/** A name with spaces where its case changes or its digits start: "myPDFReport2025" has four parts. */
+export const nameParts = (name: string): string =>
+  name.replace(
+    /(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L}{2})(?=\p{N})|(?<=\p{N})(?=\p{L}{3})/gu,
+    " ",
+  );
 
 /** The words that a query asks for. Everything else in it, operators included, only separates them. */
 export function queryTerms(query: string): Term[] {

@@ -3,9 +3,11 @@ import { accounts } from "./accounts.ts";
 import { primary } from "./columns.ts";
 import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
+import { embeddings } from "./embeddings.ts";
 import { files } from "./files.ts";
 import { jobs } from "./jobs.ts";
 import { library } from "./library.ts";
+import { listing } from "./listing.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { search } from "./search.ts";
@@ -27,6 +29,8 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   studies,
   jobs,
   library,
+  listing,
+  embeddings,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */
