@@ -145,7 +145,10 @@ export async function understand(query: string, names: Names, clock: Clock): Pro
   const meant = reading(query, taken);
   if (exact.length === taken.length) return meant;
   const literal = reading(query, exact);
+  // A filter's small words count, or "in Marketing" would find every title with Marketing in it.
+  const inFilters = taken.flatMap(({ from, to }) => queryTerms(query.slice(from, to)));
+  const kept = new Set([...literal.terms, ...inFilters].map(({ word }) => word));
   // Not in both numbers: "PDFs" would then be found in the name of every one, and "photos" in "photo credits".
-  const terms = literal.terms.map(({ word, prefix }) => ({ word, prefix }));
+  const terms = queryTerms(literal.text).filter(({ word }) => kept.has(word));
   return { ...meant, literal: { ...literal, terms } };
 }
