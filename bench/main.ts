@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
+import { benchIndexing } from "./indexing.ts";
 import { type Row, table } from "./results.ts";
 import { benchSync } from "./sync.ts";
 import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
@@ -9,6 +10,7 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   "large-upload": benchLargeUpload,
   "small-uploads": benchSmallUploads,
   sources: benchSources,
+  indexing: benchIndexing,
   streaming: benchStreaming,
   context: benchContext,
   heap: benchHeap,

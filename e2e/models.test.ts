@@ -69,6 +69,28 @@ browserSuite(
         .toMatchObject({ aiProvider: "compatible", aiModel: "qwen3:4b" });
       await expectAccessible(page);
     });
+
+    test("an admin chooses the library's models", async () => {
+      await app.owner.api("PUT /api/providers/{provider}", { provider: "compatible", baseUrl: catalog.url });
+      const page = await app.open(app.owner, "/settings/models");
+      const embedding = page.getByRole("group", { name: "Searching by meaning" });
+      await embedding.getByLabel("Provider").selectOption("compatible");
+      await embedding.getByText("has no usual embedding model").waitFor();
+      await button(embedding, "Model None").click();
+      await page.getByPlaceholder("Type a model’s name").fill("nomic-embed-text");
+      await page.getByRole("option", { name: "Use “nomic-embed-text”" }).click();
+      await page
+        .getByRole("group", { name: "Describing images" })
+        .getByLabel("Provider")
+        .selectOption("compatible");
+      await expect
+        .poll(async () => (await app.owner.api("GET /api/models")).library)
+        .toMatchObject({
+          embedding: { inEffect: "compatible/nomic-embed-text" },
+          vision: { aiProvider: "compatible" },
+        });
+      await expectAccessible(page);
+    });
   },
   { env: () => catalog.env },
 );
