@@ -25,6 +25,7 @@ import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
+import { studyOperations } from "./features/studies/operations.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
 import { transferOperations } from "./features/transfer/operations.ts";
 
@@ -41,6 +42,7 @@ const all = [
   ...restrictionOperations,
   ...historyOperations,
   ...taskOperations,
+  ...studyOperations,
   ...searchOperations,
   ...modelOperations,
   ...fileOperations,

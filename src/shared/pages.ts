@@ -3,7 +3,7 @@ import { z } from "zod";
 export const Role = z.enum(["viewer", "editor", "admin"]);
 export type Role = z.infer<typeof Role>;
 
-export const PageType = z.enum(["FOLDER", "DOCUMENT", "AI_CHAT", "TASK_LIST", "FILE"]);
+export const PageType = z.enum(["FOLDER", "DOCUMENT", "AI_CHAT", "TASK_LIST", "FILE", "STUDY"]);
 export type PageType = z.infer<typeof PageType>;
 
 /** What the caller may do, so that no client derives permissions. */
@@ -35,7 +35,7 @@ export const Page = PageSummary.extend({
   ancestors: z
     .array(z.object({ id: z.string(), title: z.string(), type: PageType }))
     .describe("From the top down."),
-  content: z.string().optional().describe("A document's Markdown."),
+  content: z.string().optional().describe("A document's Markdown, or a study's YAML."),
   version: z.string().optional().describe("Names the text read. Send it as baseVersion with a write."),
   file: z.object({ size: z.number().int(), mediaType: z.string() }).optional().describe("A FILE's bytes."),
 });

@@ -152,6 +152,15 @@ export const ROWS: Record<string, Row> = {
   update_task: ["editor", WRITE, page("list", { status: "done" })],
   delete_task: ["editor", DELETE, page("list")],
 
+  get_study_schema: ["anyone", []],
+  list_studies: ["member", READ, async (world) => (await world.study()) && {}],
+  lint_study: ["viewer", READ, (world) => world.study()],
+  upload_study: ["editor", WRITE, drive({ source: "pages: [{ id: only, end: true }]" })],
+  get_study: ["viewer", READ, (world) => world.study()],
+  publish_study: ["editor", WRITE, (world) => world.study()],
+  update_study: ["editor", WRITE, async (world) => ({ ...(await world.study()), open: false })],
+  delete_study: ["editor", DELETE, (world) => world.study()],
+
   search_pages: ["member", READ, () => ({ q: "secret" })],
   search: ["viewer", READ, drive({ query: "secret" })],
   regex_search: ["viewer", READ, drive({ pattern: "secre." })],

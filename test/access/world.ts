@@ -97,6 +97,16 @@ export async function makeWorld() {
         taskId: (await admin.api("POST /api/pages/{pageId}/tasks", { pageId, title: SECRET })).id,
       };
     },
+    async study() {
+      const source = `pages: [{ id: only, text: ${SECRET}, end: true }]`;
+      const { id } = await admin.api("POST /api/studies", {
+        driveId,
+        source,
+        title: SECRET,
+        configId: newId(),
+      });
+      return { studyId: id, source };
+    },
     chat: async () => ({ pageId: await create("AI_CHAT") }),
     async turn() {
       const pageId = await create("AI_CHAT");

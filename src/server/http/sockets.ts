@@ -7,7 +7,7 @@ import { type Actor, barred } from "../access/actor.ts";
 import { watchAccess } from "../access/credentials.ts";
 import { atLeast } from "../access/rights.ts";
 import { requireAllowed } from "../features/operation.ts";
-import { requireDocument } from "../features/pages/text.ts";
+import { requireText } from "../features/pages/text.ts";
 import type { Services } from "../features/services.ts";
 import { notFound, Refusal } from "../platform/errors.ts";
 import { serve } from "../sync/connection.ts";
@@ -20,7 +20,7 @@ const PING_MS = 30_000;
 /** Whether the actor may edit the document. Throws if they may not even read it. */
 async function mayEdit({ db }: Services, actor: Actor, pageId: string): Promise<boolean> {
   requireAllowed(actor, "pages", "read");
-  const page = await requireDocument({ db, actor }, pageId, "viewer");
+  const page = await requireText({ db, actor }, pageId, "viewer");
   return atLeast(actor.rights.get(page.scopeId), "editor") && !barred(actor, "pages", "write");
 }
 

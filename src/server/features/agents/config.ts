@@ -1,10 +1,9 @@
 import { AgentConfig } from "../../../shared/agents.ts";
 import type { Role } from "../../../shared/pages.ts";
 import type { Db } from "../../platform/database.ts";
-import { Refusal } from "../../platform/errors.ts";
 import { ModelId, Provider } from "../models/defaults.ts";
 import type { Context } from "../operation.ts";
-import { type PageRow, requirePage } from "../pages/queries.ts";
+import { type PageRow, requiringType } from "../pages/queries.ts";
 
 type Reader = Pick<Context, "db" | "actor" | "turn">;
 export type Agent = PageRow & { config: AgentConfig };
@@ -28,12 +27,7 @@ export const parseConfig = (json: string | null | undefined): AgentConfig => ({
   ...JSON.parse(json ?? "{}"),
 });
 
-export async function requireAgent(context: Reader, pageId: string, role: Role): Promise<PageRow> {
-  const page = await requirePage(context, pageId, role);
-  if (page.type !== "AI_CHAT")
-    throw new Refusal("invalid", `Only an AI_CHAT page is an agent; this page is a ${page.type}.`);
-  return page;
-}
+export const requireAgent = requiringType(["AI_CHAT"], "page is an agent");
 
 /** Undefined for an agent that nobody has configured. */
 export async function storedConfig(db: Db, pageId: string): Promise<AgentConfig | undefined> {

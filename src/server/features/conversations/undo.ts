@@ -5,7 +5,7 @@ import { Refusal } from "../../platform/errors.ts";
 import { revertLabels } from "../library/labels.ts";
 import { type Context, requireAllowed } from "../operation.ts";
 import { type PageRow, requirePage, subtree } from "../pages/queries.ts";
-import { mayRead, requireDocument } from "../pages/text.ts";
+import { mayRead, requireText } from "../pages/text.ts";
 import { restorePage, trashPage } from "../pages/trash.ts";
 import { changeTree, movePage, renamePage, requireDestination, type TreeContext } from "../pages/tree.ts";
 import { revertTask } from "../tasks/changes.ts";
@@ -17,7 +17,7 @@ type Mark = (trx: Db) => Promise<unknown>;
 type Kept = { reason: string; passages?: string[] } | undefined;
 
 async function undoText(context: Context, change: Change, mark: Mark): Promise<Kept> {
-  await requireDocument(context, change.pageId, "editor");
+  await requireText(context, change.pageId, "editor");
   const { before, after } = await textsOf(context, change);
   const { skipped } = await context.documents.write(change.pageId, {
     author: context.actor.author,

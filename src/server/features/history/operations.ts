@@ -4,7 +4,7 @@ import { notFound } from "../../platform/errors.ts";
 import { NEWEST } from "../../sync/log.ts";
 import { Id, listOf, Paging } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
-import { changeText, requireDocument } from "../pages/text.ts";
+import { changeText, requireText } from "../pages/text.ts";
 import { findAuthors } from "./authors.ts";
 import { listVersions } from "./versions.ts";
 
@@ -18,7 +18,7 @@ async function textOfVersion(
   context: Context,
   { pageId, number }: z.infer<typeof OneVersion>,
 ): Promise<string> {
-  await requireDocument(context, pageId, "viewer");
+  await requireText(context, pageId, "viewer");
   return (await context.documents.textAfter(pageId, number)) ?? notFound("version");
 }
 
@@ -39,7 +39,7 @@ export const historyOperations = [
     }),
     output: listOf(Version),
     async handler(context, { pageId, cursor, limit }) {
-      await requireDocument(context, pageId, "viewer");
+      await requireText(context, pageId, "viewer");
       return listVersions(context.db, pageId, Number(cursor ?? NEWEST), limit);
     },
   }),
@@ -84,7 +84,7 @@ export const historyOperations = [
     input: z.object({ pageId: Id }),
     output: Authorship,
     async handler(context, { pageId }) {
-      await requireDocument(context, pageId, "viewer");
+      await requireText(context, pageId, "viewer");
       const record = await context.rooms.settled(pageId, ({ state }) => ({
         version: state.read().version,
         spans: state.spans(),

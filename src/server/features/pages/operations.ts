@@ -1,17 +1,19 @@
 import { z } from "zod";
+import { hasText } from "../../../shared/page-types.ts";
 import { Page, PageType, TreeItem } from "../../../shared/pages.ts";
 import { isoTime } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { Id, listOf, Paging, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 import { Events, Feed } from "../replies.ts";
+import { Problems, problemsOf } from "../studies/compiling.ts";
 import { describePage, listChildren } from "./describe.ts";
 import { requirePage } from "./queries.ts";
 import { changeText, mayRead } from "./text.ts";
 import { addPage, changeTree, movePage, renamePage, requireDestination, type TreeContext } from "./tree.ts";
 
 async function withText(context: Context, page: Page): Promise<Page> {
-  if (page.type !== "DOCUMENT" || !mayRead(context)) return page;
+  if (!hasText(page.type) || !mayRead(context)) return page;
   const { text, version } = await context.documents.read(page.id);
   // The page's own time follows its edits only once they are indexed.
   const stale = await context.db
@@ -54,7 +56,7 @@ export const pageOperations = [
   operation({
     name: "create_page",
     description:
-      "Creates a page at the top of a drive, or under parentId. A DOCUMENT holds Markdown; link to a page as [Title](/p/ID). A TASK_LIST starts empty: fill it with update_task.",
+      "Creates a page at the top of a drive, or under parentId. A DOCUMENT holds Markdown; link to a page as [Title](/p/ID). A TASK_LIST starts empty: fill it with update_task. A STUDY holds an experiment as YAML.",
     group: "write",
     effect: "write",
     route: "POST /api/pages",
@@ -66,12 +68,13 @@ export const pageOperations = [
       parentId: Id.nullish(),
       content: z.string().optional().describe("A document's first text."),
     }),
-    output: Page,
+    output: Page.extend({ problems: Problems }),
     async handler(context, input) {
       const { id, version } = await changeTree(context, async (tree) =>
         addPage(tree, await requireDestination(tree, input), input),
       );
-      const page = await describePage(context, id);
+      const described = await describePage(context, id);
+      const page = { ...described, ...(await problemsOf(context, described)) };
       // A model has just written the text, and need not read it back.
       return context.turn ? { ...page, version } : withText(context, { ...page, version });
     },

@@ -1,8 +1,8 @@
 import type { SelectQueryBuilder } from "kysely";
-import type { Page, PageSummary, Role } from "../../../shared/pages.ts";
+import type { Page, PageSummary, PageType, Role } from "../../../shared/pages.ts";
 import { abilities, type Rights, requireRole } from "../../access/rights.ts";
 import { type Db, inBatches, isoTime } from "../../platform/database.ts";
-import { notFound } from "../../platform/errors.ts";
+import { notFound, Refusal } from "../../platform/errors.ts";
 import type { Tables } from "../../platform/tables.ts";
 import type { Context } from "../operation.ts";
 
@@ -58,6 +58,16 @@ export async function requirePages(
     }
   }
   return pages;
+}
+
+/** A `requirePage` that takes only these types. `needs` says why, as in "has tasks". */
+export function requiringType(types: readonly PageType[], needs: string): typeof requirePage {
+  return async (...asked) => {
+    const page = await requirePage(...asked);
+    if (types.includes(page.type)) return page;
+    const wanted = types.map((type) => `${type === "AI_CHAT" ? "an" : "a"} ${type}`).join(" or ");
+    throw new Refusal("invalid", `Only ${wanted} ${needs}; this page is a ${page.type}.`);
+  };
 }
 
 export function summarize(rights: Rights, row: PageRow): PageSummary {

@@ -1,20 +1,12 @@
-import type { Role } from "../../../shared/pages.ts";
+import { TEXT_TYPES } from "../../../shared/page-types.ts";
 import { barred } from "../../access/actor.ts";
 import { Refusal } from "../../platform/errors.ts";
 import type { Write, Written } from "../../sync/documents.ts";
 import type { Context } from "../operation.ts";
-import { type PageRow, requirePage } from "./queries.ts";
+import { requiringType } from "./queries.ts";
 
-export async function requireDocument(
-  context: Pick<Context, "db" | "actor" | "turn">,
-  pageId: string,
-  role: Role,
-): Promise<PageRow> {
-  const page = await requirePage(context, pageId, role);
-  if (page.type !== "DOCUMENT")
-    throw new Refusal("invalid", `Only a DOCUMENT has text; this page is a ${page.type}.`);
-  return page;
-}
+export const requireText = requiringType(TEXT_TYPES, "has text");
+export const requireDocument = requiringType(["DOCUMENT"], "has Markdown");
 
 /** A key that may write but not read must not get the text back by writing. */
 export const mayRead = (context: Context): boolean => !barred(context.actor, "read", "read");
@@ -29,7 +21,7 @@ interface TextChange {
 
 /** The one way that operations change a document's text. */
 export async function changeText(context: Context, pageId: string, change: TextChange): Promise<Written> {
-  const page = await requireDocument(context, pageId, "editor");
+  const page = await requireText(context, pageId, "editor");
   await context.turn?.writing?.(page);
   const base = await context.documents.textOf(pageId, change.baseVersion);
   try {

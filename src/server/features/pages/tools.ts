@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { splitLines } from "../../../shared/hunks.ts";
+import { hasText } from "../../../shared/page-types.ts";
 import { Page, PageType } from "../../../shared/pages.ts";
 import { normalizeText } from "../../../shared/text.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { Id, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 import { TEXT_SOURCES } from "../search/sources.ts";
+import { Problems, problemsOf } from "../studies/compiling.ts";
 import { describePage } from "./describe.ts";
 import { requirePage } from "./queries.ts";
 import { changeText } from "./text.ts";
@@ -20,6 +22,7 @@ const Edited = z.object({
   id: z.string(),
   title: z.string(),
   version: z.string().optional().describe("Names the text as you left it: the base of your next write."),
+  problems: Problems,
 });
 
 export function numberLines(
@@ -78,7 +81,8 @@ function rename(context: Context, pageId: string, title: string): Promise<void> 
 }
 
 async function edited(context: Context, id: string, version?: string): Promise<z.infer<typeof Edited>> {
-  return { id, title: (await requirePage(context, id, "editor")).title, version };
+  const page = await requirePage(context, id, "editor");
+  return { id, title: page.title, version, ...(await problemsOf(context, page)) };
 }
 
 export const pageTools = [
@@ -100,6 +104,7 @@ export const pageTools = [
       totalLines: z.number().optional(),
       complete: z.boolean().optional().describe("Whether this is the whole text."),
       note: z.string().optional(),
+      problems: Problems,
       content: z.string().optional(),
     }),
     async handler(context, { pageId, lineStart, lineEnd }) {
@@ -107,10 +112,15 @@ export const pageTools = [
       const page = { id, driveId, title, type, path };
       const source = TEXT_SOURCES[type];
       if (!source) return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
-      if (type !== "DOCUMENT")
+      if (!hasText(type))
         return { ...page, ...numberLines(await source(context.db, id), lineStart, lineEnd) };
       const { text, version } = await context.documents.read(pageId);
-      return { ...page, version, ...numberLines(text, lineStart, lineEnd) };
+      return {
+        ...page,
+        version,
+        ...(await problemsOf(context, page)),
+        ...numberLines(text, lineStart, lineEnd),
+      };
     },
   }),
   operation({

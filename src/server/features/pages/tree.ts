@@ -1,6 +1,7 @@
 import { generateKeyBetween } from "fractional-indexing";
 import type { Updateable } from "kysely";
 import { LIMITS } from "../../../shared/limits.ts";
+import { hasText } from "../../../shared/page-types.ts";
 import type { PageType } from "../../../shared/pages.ts";
 import { normalizeText } from "../../../shared/text.ts";
 import { atLeast } from "../../access/rights.ts";
@@ -14,6 +15,7 @@ import { checkLength } from "../../sync/documents.ts";
 import { seedDocuments } from "../../sync/log.ts";
 import { requireDrive } from "../drives/queries.ts";
 import type { Context } from "../operation.ts";
+import { addStudies } from "../studies/records.ts";
 import type { Place } from "../turn.ts";
 import { type Descendant, lineages, type PageRow, requirePage, subtree } from "./queries.ts";
 
@@ -127,14 +129,18 @@ export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<
   const made = { createdBy: actor.author.id, createdAt: Date.now(), updatedAt: Date.now() };
   const rows = pages.map(({ id, title, type, content, position, to }) => {
     const text = normalizeText(content ?? "");
-    if (type === "DOCUMENT") texts.set(id, text);
-    else if (text) throw new Refusal("invalid", `Only a DOCUMENT has content; this is a ${type}.`);
+    if (hasText(type)) texts.set(id, text);
+    else if (text) throw new Refusal("invalid", `Only a DOCUMENT or a STUDY has content; this is a ${type}.`);
     checkLength(text.length);
     checkDepth(to.depth);
     const { driveId, parentId, scopeId } = to;
     return { id, driveId, parentId, scopeId, type, title, position, ...made };
   });
   for (const batch of inBatches(rows)) await db.insertInto("pages").values(batch).execute();
+  await addStudies(
+    db,
+    rows.flatMap(({ id, type }) => (type === "STUDY" ? id : [])),
+  );
   const versions = await seedDocuments(db, actor.author.id, texts);
   await markStale(
     db,

@@ -1,7 +1,6 @@
 import { generateKeyBetween } from "fractional-indexing";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
-import type { Role } from "../../../shared/pages.ts";
 import { type Task, TaskStatus } from "../../../shared/tasks.ts";
 import { readersOf } from "../../access/rights.ts";
 import type { Db } from "../../platform/database.ts";
@@ -9,7 +8,7 @@ import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { markStale } from "../../platform/stale.ts";
 import { Id, Title } from "../fields.ts";
-import { type PageRow, requirePage } from "../pages/queries.ts";
+import { type PageRow, requiringType } from "../pages/queries.ts";
 import type { TreeContext } from "../pages/tree.ts";
 import { findTasks } from "./queries.ts";
 
@@ -25,16 +24,7 @@ export const TaskFields = z.object({
   beforeId: Id.nullish().describe("The task to go before; null for last."),
 });
 
-export async function requireTaskList(
-  context: Parameters<typeof requirePage>[0],
-  pageId: string,
-  role: Role,
-): Promise<PageRow> {
-  const page = await requirePage(context, pageId, role);
-  if (page.type !== "TASK_LIST")
-    throw new Refusal("invalid", `Only a TASK_LIST has tasks; this page is a ${page.type}.`);
-  return page;
-}
+export const requireTaskList = requiringType(["TASK_LIST"], "has tasks");
 
 /** The people who can open a list, and so can be given its tasks. */
 export async function assignable(

@@ -68,6 +68,8 @@ export async function convert(page: Planned, links: LinkSource): Promise<Convert
       " Save it as UTF-8 and import it again to get a document.",
     );
   const text = normalizeText(new TextDecoder().decode(bytes));
+  if (source === "study" && text.length <= LIMITS.documentChars)
+    return { type: "STUDY", title, content: text, warnings: [] };
   try {
     const converted: Converted =
       source === "database"

@@ -1,18 +1,19 @@
 import { makeZip } from "client-zip";
+import { hasText } from "../../../shared/page-types.ts";
 import type { PageType } from "../../../shared/pages.ts";
 import { MANIFEST } from "../../../shared/transfer.ts";
 import { visible } from "../../access/rights.ts";
 import { notFound } from "../../platform/errors.ts";
-import { loadState } from "../../sync/log.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { disposition, streamed } from "../files/download.ts";
 import { currentVersion } from "../files/store.ts";
 import type { Context } from "../operation.ts";
 import { requirePage } from "../pages/queries.ts";
+import { storedText } from "../search/sources.ts";
 import { breathe } from "./breathe.ts";
 import { relativeLinks } from "./links-out.ts";
 import { type Listing, writeManifest } from "./manifest.ts";
-import { namer } from "./names.ts";
+import { namer, suffixOf } from "./names.ts";
 import { PAGE_DATA } from "./page-data.ts";
 
 interface Node {
@@ -64,7 +65,7 @@ async function place(nodes: Node[], prefix: string, placed: Map<string, Placed>)
   for (const node of nodes) {
     await breathe();
     const name = nameOf(node.title, node.type);
-    const path = prefix + name + (node.type === "FOLDER" || node.type === "FILE" ? "" : ".md");
+    const path = prefix + name + suffixOf(node.type);
     placed.set(node.id, { ...node, path, isNamed: name === node.title });
     if (node.children.length > 0) await place(node.children, `${prefix}${name}/`, placed);
   }
@@ -89,14 +90,15 @@ async function* zipEntries(context: Context, pages: Map<string, Placed>): AsyncG
       yield { ...FILE, name: path, size, input: blobs.read(blobKey) };
     } else if (type === "DOCUMENT") {
       // Straight from the log, which has all that anyone has seen: no room opens for each page.
-      const stored = (await loadState(db, id)).state.content.toString();
+      const stored = await storedText(db, id);
       const { text, ...links } = await relativeLinks(stored, path, pages);
       Object.assign(listing, links);
       // A reader takes off one byte order mark.
       yield { ...FILE, name: path, input: text.startsWith(BOM) ? BOM + text : text };
     } else {
       listing.type = type;
-      yield { ...FILE, name: path, input: PAGE_DATA[type]?.markdown?.(data) ?? "" };
+      const input = hasText(type) ? await storedText(db, id) : PAGE_DATA[type]?.markdown?.(data);
+      yield { ...FILE, name: path, input: input ?? "" };
     }
     listings.push({ ...listing, data });
   }

@@ -21,6 +21,10 @@ function portable(title: string): string {
   return WINDOWS_DEVICE.test(name) || NOTION_WRAPPER.test(name) ? `_${name}` : name;
 }
 
+/** What a page's file has after its name. */
+export const suffixOf = (type: PageType): string =>
+  type === "FOLDER" || type === "FILE" ? "" : type === "STUDY" ? ".yaml" : ".md";
+
 /**
  * Gives a function that names the pages of one folder, each differently. A page that is no FILE takes both
  * `name` and `name.md`, since a folder beside a document of its name holds that document's children.
@@ -35,7 +39,7 @@ export function namer(): (title: string, type: PageType) => string {
     for (let number = tried.get(key) ?? 1; ; number++) {
       const numbered = `${stem}${number > 1 ? ` (${number})` : ""}${extension}`;
       const name = isLitter(numbered) ? `_${numbered}` : numbered;
-      const needed = (type === "FILE" ? [name] : [name, `${name}.md`]).map(fold);
+      const needed = (type === "FILE" ? [name] : [name, `${name}.md`, name + suffixOf(type)]).map(fold);
       if (needed.some((candidate) => taken.has(candidate))) continue;
       for (const candidate of needed) taken.add(candidate);
       tried.set(key, number + 1);

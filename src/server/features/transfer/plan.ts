@@ -13,7 +13,7 @@ export interface Planned {
   id: string;
   title: string;
   /** A database is the CSV of a Notion export. */
-  source: "markdown" | "database" | "file" | "folder";
+  source: "markdown" | "study" | "database" | "file" | "folder";
   entry?: Entry;
   /** Its own path in the archive, then the others that stand for it, such as its children's folder. */
   paths: [string, ...string[]];
@@ -77,6 +77,10 @@ function nest(entries: Entry[], listings: Map<string, Listing>, levels: number):
 function planFile(entry: Entry, listing: Listing | undefined): Planned {
   const name = posix.basename(entry.path);
   const isMarkdown = MARKDOWN_SUFFIX.test(name) && listing?.type !== "FILE";
+  if (listing?.type === "STUDY") {
+    const title = listing.title ?? asTitle(posix.parse(name).name);
+    return { id: newId(), title, source: "study", entry, paths: [entry.path], children: [], listing };
+  }
   const stem = name.replace(isMarkdown ? MARKDOWN_SUFFIX : /\.csv$/i, "");
   const notion = listing || stem === name ? undefined : notionName(stem);
   return {
@@ -119,7 +123,7 @@ export function planImport(
       if (page.source === "file") continue;
       const names = page.notion
         ? notionFolders(page.notion)
-        : [posix.basename(page.paths[0]).replace(MARKDOWN_SUFFIX, "")];
+        : [posix.basename(page.paths[0]).replace(page.source === "study" ? /\.yaml$/ : MARKDOWN_SUFFIX, "")];
       const name = names.find((candidate) => unclaimed.has(candidate)) ?? "";
       const folder = unclaimed.get(name);
       if (!folder) continue;

@@ -1,6 +1,8 @@
 import { LIMITS } from "../../limits.ts";
 import { quote } from "./problems.ts";
 
+export const HTML_SUFFIX = /\.html?$/i;
+
 /** An html component's `src` as a plain path below the study's folder. Throws if it is none. */
 export function htmlPath(src: string): string {
   const outside = new Error(`${quote(src)} must be a file inside the study's folder.`);
@@ -12,7 +14,7 @@ export function htmlPath(src: string): string {
     } else if (name && name !== ".") names.push(name);
   }
   const path = names.join("/").normalize("NFC");
-  if (!/\.html?$/i.test(path)) throw new Error(`${quote(src)} must be an .html file.`);
+  if (!HTML_SUFFIX.test(path)) throw new Error(`${quote(src)} must be an .html file.`);
   return path;
 }
 

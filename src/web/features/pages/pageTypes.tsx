@@ -1,6 +1,7 @@
 import {
   File,
   FileText,
+  FlaskConical,
   Folder,
   HardDrive,
   ListTodo,
@@ -16,6 +17,7 @@ export const PAGE_TYPES: Record<PageType, { label: string; icon: LucideIcon; unt
   FOLDER: { label: "Folder", icon: Folder, untitled: "New folder" },
   AI_CHAT: { label: "AI Chat", icon: Sparkles, untitled: "AI Chat" },
   TASK_LIST: { label: "Task List", icon: ListTodo, untitled: "Tasks" },
+  STUDY: { label: "Study", icon: FlaskConical, untitled: "New study" },
   FILE: { label: "File", icon: File, untitled: "File" },
 };
 
