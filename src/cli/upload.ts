@@ -22,7 +22,7 @@ interface Local {
   mtimeMs: number;
 }
 
-const AT_ONCE = 8;
+const AT_ONCE = 16;
 const NAMED = 20;
 
 /** What is named is taken, even if hidden or a link. Inside a folder, those are left out. */

@@ -153,3 +153,27 @@ test.each([
   expect([response.status, await response.text(), response.headers.get("content-range")]).toEqual(expected);
   expect(response.headers.get("content-security-policy")).toMatch(/^sandbox;/);
 });
+
+test("files that arrive together share their folders, and one that is refused fails alone", async () => {
+  const driveId = await newDrive(owner);
+  const editor = await invite(owner, "Editor", { driveId, role: "editor" });
+  const before = blobCount();
+  const late = request(`${server.url}/api/drives/${driveId}/files/a/late`, {
+    method: "PUT",
+    headers: editor.headers,
+  });
+  late.write("start");
+  await expect.poll(blobCount).toBe(before + 1);
+  await owner.api("PUT /api/drives/{driveId}/members/{userId}", {
+    driveId,
+    userId: editor.id,
+    role: "viewer",
+  });
+  const sending = Array.from({ length: 40 }, (_, index) => put(driveId, `a/b/${index % 20}`, `${index}`));
+  expect((await once(late.end(), "response"))[0].statusCode).toBe(403);
+  const pages = await Promise.all(sending);
+  expect(pages.map(({ title }) => title)).toEqual(pages.map((_, index) => `${index % 20}`));
+  expect(new Set(pages.map(({ id }) => id)).size).toBe(20);
+  expect(new Set(pages.map(({ parentId }) => parentId)).size).toBe(1);
+  expect(blobCount()).toBe(before + 40);
+});

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Page } from "../../../shared/pages.ts";
+import { Refusal } from "../../platform/errors.ts";
+import { gathering } from "../../platform/gather.ts";
 import { limitedBody } from "../../platform/limited.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, Title } from "../fields.ts";
@@ -9,8 +11,34 @@ import { describePage } from "../pages/describe.ts";
 import { requirePage } from "../pages/queries.ts";
 import { changeTree } from "../pages/tree.ts";
 import { breathe } from "../transfer/breathe.ts";
-import { childNamed, findPlace, Modified, Path, placeFile, type Target } from "./place.ts";
+import { type Content, childNamed, findPlace, Modified, Path, placeFile, type Target } from "./place.ts";
 import { currentVersion, mediaTypeOf, releaseBlobs, storeBytes, withBlobKeys } from "./store.ts";
+
+interface Arrival {
+  context: HttpContext;
+  target: Target;
+  content: Content;
+}
+
+/** Files that arrive together share a commit. One that is refused has changed nothing, so the others go on. */
+const placeTogether = gathering(async (_, arrivals: Arrival[]) => {
+  const results: (string | Refusal)[] = [];
+  const [first] = arrivals;
+  if (!first) return results;
+  await changeTree(first.context, async (tree) => {
+    for (const { context, target, content } of arrivals) {
+      try {
+        const { pageId, used } = await placeFile({ ...tree, actor: context.actor }, target, content);
+        if (!used) await releaseBlobs(tree.db, [content.blobKey]);
+        results.push(pageId);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        results.push(error);
+      }
+    }
+  });
+  return results;
+});
 
 async function upload(context: HttpContext, target: Target, modifiedAt: number | undefined): Promise<Page> {
   const { http } = context;
@@ -19,11 +47,13 @@ async function upload(context: HttpContext, target: Target, modifiedAt: number |
   const pageId = await withBlobKeys(context, 1, async ([key = ""]) => {
     const stored = await storeBytes(context, key, chunks);
     const mediaType = await mediaTypeOf(target.path.at(-1) ?? "", http.header("content-type"));
-    return changeTree(context, async (tree) => {
-      const placed = await placeFile(tree, target, { ...stored, mediaType, modifiedAt });
-      if (!placed.used) await releaseBlobs(tree.db, [key]);
-      return placed.pageId;
+    const placed = await placeTogether(context.db, {
+      context,
+      target,
+      content: { ...stored, mediaType, modifiedAt },
     });
+    if (placed instanceof Refusal) throw placed;
+    return placed;
   });
   return describePage(context, pageId);
 }

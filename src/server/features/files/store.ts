@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { extname } from "node:path";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
+import { gathering } from "../../platform/gather.ts";
 import { newId } from "../../platform/ids.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { resetFileInfo } from "../library/info.ts";
@@ -40,6 +41,17 @@ export async function releaseBlobs(db: Db, keys: string[]): Promise<void> {
     await db.updateTable("blobs").set({ keepUntil: 0 }).where("key", "in", batch).execute();
 }
 
+const recordKeys = gathering(async (db, lists: string[][]) => {
+  const keepUntil = Date.now() + UNCLAIMED_MS;
+  for (const batch of inBatches(lists.flat())) {
+    await db
+      .insertInto("blobs")
+      .values(batch.map((key) => ({ key, keepUntil })))
+      .execute();
+  }
+  return lists;
+});
+
 /**
  * Lends `work` keys to store bytes under and then claim with `addVersions`. They are recorded first, so
  * that neither a failure nor a crash leaves bytes on disk that nothing knows of.
@@ -51,13 +63,7 @@ export async function withBlobKeys<T>(
 ): Promise<T> {
   const { db } = storage;
   const keys = Array.from({ length: count }, () => newId());
-  const keepUntil = Date.now() + UNCLAIMED_MS;
-  for (const batch of inBatches(keys)) {
-    await db
-      .insertInto("blobs")
-      .values(batch.map((key) => ({ key, keepUntil })))
-      .execute();
-  }
+  await recordKeys(db, keys);
   try {
     return await work(keys);
   } catch (error) {
