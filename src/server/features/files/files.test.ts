@@ -175,5 +175,6 @@ test("files that arrive together share their folders, and one that is refused fa
   expect(pages.map(({ title }) => title)).toEqual(pages.map((_, index) => `${index % 20}`));
   expect(new Set(pages.map(({ id }) => id)).size).toBe(20);
   expect(new Set(pages.map(({ parentId }) => parentId)).size).toBe(1);
-  expect(blobCount()).toBe(before + 40);
+  for (const { id, title } of pages)
+    expect(Number(await (await download(id)).text()) % 20).toBe(Number(title));
 });
