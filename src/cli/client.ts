@@ -35,6 +35,10 @@ export function addClientCommands(program: Command): void {
     .addOption(json())
     .action(async (words, options) => (await import("./ask.ts")).askDrive(words.join(" "), options));
   program
+    .command("mcp")
+    .description("offer the server's tools to an MCP client, over standard input and output")
+    .action(async () => (await import("./mcp.ts")).relayMcp());
+  program
     .command("import")
     .description("import what is in a folder or a zip, or one file")
     .argument("<path>", "Markdown and other files, an Obsidian vault, a Notion export or a Coterie export")

@@ -6,6 +6,7 @@ import { workspaceOperations } from "./features/accounts/workspace.ts";
 import { agentOperations } from "./features/agents/operations.ts";
 import { agentTools } from "./features/agents/tools.ts";
 import { askOperations } from "./features/ask/operations.ts";
+import { automationOperations } from "./features/automations/operations.ts";
 import { conversationOperations } from "./features/conversations/operations.ts";
 import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
@@ -15,6 +16,7 @@ import { uploadOperations } from "./features/files/tus.ts";
 import { versionOperations } from "./features/files/versions.ts";
 import { historyOperations } from "./features/history/operations.ts";
 import { bulkOperations } from "./features/hygiene/bulk-operations.ts";
+import { suggestionOperations } from "./features/hygiene/suggestions.ts";
 import { detailOperations } from "./features/library/details.ts";
 import { libraryOperations } from "./features/library/operations.ts";
 import { modelOperations } from "./features/models/operations.ts";
@@ -52,6 +54,8 @@ const all = [
   ...libraryOperations,
   ...askOperations,
   ...detailOperations,
+  ...suggestionOperations,
+  ...automationOperations,
   ...indexingOperations,
   ...transferOperations,
   ...conversationOperations,

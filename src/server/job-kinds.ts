@@ -1,3 +1,5 @@
+import { automateJob } from "./features/automations/apply.ts";
+import { askJob } from "./features/automations/ask.ts";
 import { extractJob } from "./features/extraction/job.ts";
 import { describeJob } from "./features/intelligence/describe.ts";
 import { reviewJob } from "./features/intelligence/review.ts";
@@ -13,6 +15,8 @@ export function jobKinds(services: Services): JobKind[] {
     extractJob,
     describeJob,
     reviewJob,
+    automateJob,
+    askJob,
   ];
   return kinds.map((make) => make(services));
 }

@@ -81,7 +81,17 @@ export type Confirm = z.infer<typeof Confirm>;
 
 export const TurnChange = z.object({
   index: z.number().int(),
-  kind: z.enum(["created", "edited", "renamed", "moved", "trashed", "restored", "task", "labelled"]),
+  kind: z.enum([
+    "created",
+    "edited",
+    "renamed",
+    "moved",
+    "trashed",
+    "restored",
+    "task",
+    "labelled",
+    "automation",
+  ]),
   pageId: z.string(),
   title: z.string(),
   from: z.string().optional().describe("The title before a rename."),

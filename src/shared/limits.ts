@@ -32,6 +32,8 @@ export const LIMITS = {
   listItems: 1000,
   /** Pages named in one request to trash, move or restore many. */
   bulkPages: 10_000,
+  suggestions: { largeBytes: 100 * 1024 ** 2, oldDays: 365 },
+  automations: { perDrive: 100, promptChars: 10_000, asksPerDay: 1000 },
   search: {
     queryChars: 1000,
     results: 200,

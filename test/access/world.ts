@@ -146,6 +146,20 @@ export async function makeWorld() {
         sourceId: (await owner.api("POST /api/buckets/{bucketId}/sources", input)).id,
       };
     },
+    async suggestion() {
+      const bucketId = await spareDrive();
+      await admin.api("POST /api/pages", { driveId: bucketId, title: SECRET, type: "FOLDER" });
+      const { items } = await admin.api("GET /api/buckets/{bucketId}/suggestions", { bucketId });
+      return { suggestionId: items[0]?.id };
+    },
+    automation: () =>
+      admin.api("POST /api/buckets/{bucketId}/automations", {
+        bucketId: driveId,
+        name: SECRET,
+        query: SECRET,
+        action: { type: "tag", tags: [SECRET] },
+        enabled: false,
+      }),
     zip: async () =>
       (
         await admin.api.fetch("GET /api/drives/{driveId}/export", { driveId, ...(await document()) })

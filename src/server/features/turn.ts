@@ -1,5 +1,8 @@
 import type { Task } from "../../shared/tasks.ts";
 import type { Db } from "../platform/database.ts";
+import type { Tables } from "../platform/tables.ts";
+
+type Automation = Tables["automations"];
 
 /** One effect of an operation, with what it takes to reverse it. `pages` counts a subtree as it was `at` the time. */
 export type Change = { pageId: string } & (
@@ -9,6 +12,8 @@ export type Change = { pageId: string } & (
   | { kind: "moved"; from: Place & { position: string }; to: Place; at: number; pages: number }
   | { kind: "task"; before: Task | null; after: Task }
   | { kind: "labelled"; before: Labels; after: Labels }
+  /** `pageId` is the automation's id. A new one has no `from`, and a deleted one no `into`. */
+  | { kind: "automation"; driveId: string; name: string; from?: Automation; into?: Automation }
   | { kind: "trashed" }
   | { kind: "restored"; at: number; pages: number; title: string; parentId: string | null }
 );
@@ -35,6 +40,8 @@ export interface Turn {
   closed?(scopeId: string, title: string): void;
   /** Called before a change that no rollback could take back, as to live text. Throws if it needs approval. */
   writing?(page: { scopeId: string; title: string }): Promise<void>;
+  /** Whether the agent that is calling has been given this tool. */
+  hasTool?(name: string): boolean;
   /** Has another agent answer within this turn. */
   consult?(agent: { id: string; title: string }, question: string): Promise<string>;
 }

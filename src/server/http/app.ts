@@ -1,10 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
-import type { Operation } from "../features/operation.ts";
+import { isTool, type Operation } from "../features/operation.ts";
 import type { Services } from "../features/services.ts";
 import { Refusal } from "../platform/errors.ts";
 import { asRefusal } from "./failures.ts";
+import { addMcp } from "./mcp.ts";
 import { openApi } from "./openapi.ts";
 import { referencePage } from "./reference.ts";
 import { addRoute, type Env } from "./routes.ts";
@@ -41,6 +42,7 @@ export function createApp(services: Services, operations: readonly Operation[]):
   app.get("/api/openapi.json", (c) => c.json(openApi(operations)));
   app.get("/api/docs", (c) => c.html(referencePage(openApi(operations))));
   for (const operation of operations) addRoute(app, services, operation);
+  addMcp(app, services, operations.filter(isTool));
   app.all("/api/*", (c) => c.notFound());
 
   const files = serveStatic<Env>({ root: WEB_ROOT, precompressed: true });

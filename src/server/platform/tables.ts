@@ -3,6 +3,7 @@ import type { PageType, Role, Version } from "../../shared/pages.ts";
 import type { TaskStatus } from "../../shared/tasks.ts";
 import type { ConversationTables } from "./migrations/conversations.ts";
 import type { EmbeddingTables } from "./migrations/embeddings.ts";
+import type { HygieneTables } from "./migrations/hygiene.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
 import type { StorageTables } from "./migrations/storage.ts";
@@ -15,6 +16,7 @@ export interface Tables
   extends StudyTables,
     StorageTables,
     ConversationTables,
+    HygieneTables,
     JobTables,
     LibraryTables,
     EmbeddingTables {

@@ -90,6 +90,7 @@ async function perform(
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
+  context.turn.hasTool = (wanted) => tools.some(({ name }) => name === wanted);
   context.turn.consult = async (target, content) => {
     if (assignment.depth >= LIMITS.turn.agents) {
       const limit = `Consultations go at most ${LIMITS.turn.agents} agents deep, and you are at that depth.`;

@@ -1,3 +1,4 @@
+import { sql } from "kysely";
 import type { ChangeText, TurnChange } from "../../../shared/conversations.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
@@ -18,7 +19,10 @@ export async function recordChange(trx: Db, runId: string, title: string, change
     .insertInto("runChanges")
     .values((eb) => ({
       runId,
-      index: eb.selectFrom("runChanges").select(eb.fn.countAll<number>().as("n")).where("runId", "=", runId),
+      index: eb
+        .selectFrom("runChanges")
+        .select(sql<number>`coalesce(max("index") + 1, 0)`.as("next"))
+        .where("runId", "=", runId),
       title,
       change: JSON.stringify(change),
       undone: 0,

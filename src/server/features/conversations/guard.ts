@@ -105,11 +105,14 @@ export function guardedContext(
     },
     writing: (page) => checkDestination(services.db, run, page),
     async changed(trx, change) {
-      const page = await trx
-        .selectFrom("pages")
-        .select(["scopeId", "title"])
-        .where("id", "=", change.pageId)
-        .executeTakeFirstOrThrow();
+      const page =
+        change.kind === "automation"
+          ? { scopeId: change.driveId, title: change.name }
+          : await trx
+              .selectFrom("pages")
+              .select(["scopeId", "title"])
+              .where("id", "=", change.pageId)
+              .executeTakeFirstOrThrow();
       // Text has been through `writing`, and the trash shows nobody anything new.
       if (!["edited", "trashed", "restored"].includes(change.kind)) await checkDestination(trx, run, page);
       await recordChange(trx, run.id, page.title, change);

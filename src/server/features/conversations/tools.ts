@@ -41,7 +41,7 @@ export function defineTool(tool: Tool): LanguageModelV3FunctionTool {
  * Models send null for what they mean to leave out, and guess at names. A guess that was dropped would have a
  * write do something else, such as move a page to the top of its drive, so there it is refused.
  */
-function argumentsOf(tool: Tool, given: object | null): Record<string, unknown> {
+export function argumentsOf(tool: Tool, given: object | null): Record<string, unknown> {
   const fields: Record<string, z.ZodType | undefined> = tool.input.shape;
   const entries = Object.entries({ ...given }).filter(
     ([name, value]) => name !== "baseVersion" && (value !== null || fields[name]?.safeParse(null).success),

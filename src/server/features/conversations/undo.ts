@@ -2,6 +2,7 @@ import type { UndoResult } from "../../../shared/conversations.ts";
 import { scopesSharedByReaders, visible } from "../../access/rights.ts";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { revertAutomation } from "../automations/changes.ts";
 import { revertLabels } from "../library/labels.ts";
 import { type Context, requireAllowed } from "../operation.ts";
 import { type PageRow, requirePage, subtree } from "../pages/queries.ts";
@@ -51,6 +52,7 @@ function changedSince(what: string): never {
 }
 
 async function undoInTree(tree: TreeContext, change: Exclude<Change, { kind: "edited" }>): Promise<Kept> {
+  if (change.kind === "automation") return revertAutomation(tree, change).then(() => undefined);
   const page = await requirePage(tree, change.pageId, "editor", { trashed: true });
   switch (change.kind) {
     case "task":

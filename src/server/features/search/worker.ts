@@ -15,6 +15,8 @@ const JOBS = {
   matchingIds: async () => (await import("../library/matched.ts")).matchingIds,
   regex: async () => (await import("./regex.ts")).searchRegex,
   glob: async () => (await import("./glob.ts")).searchGlob,
+  listProposals: async () => (await import("../hygiene/survey.ts")).listProposals,
+  findProposals: async () => (await import("../hygiene/survey.ts")).findProposals,
   context: async () => (await import("../context/assemble.ts")).assemble,
 };
 

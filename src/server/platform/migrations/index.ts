@@ -5,6 +5,7 @@ import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
 import { embeddings } from "./embeddings.ts";
 import { files } from "./files.ts";
+import { hygiene } from "./hygiene.ts";
 import { jobs } from "./jobs.ts";
 import { library } from "./library.ts";
 import { listing } from "./listing.ts";
@@ -29,6 +30,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   studies,
   jobs,
   library,
+  hygiene,
   listing,
   embeddings,
 };

@@ -21,6 +21,7 @@ const VERBS: Record<TurnChange["kind"], string> = {
   trashed: "moved to the trash",
   restored: "restored",
   task: "tasks changed",
+  automation: "automation changed",
 };
 
 const describe = ({ kind, from }: TurnChange): string =>
@@ -55,9 +56,13 @@ function ChangedPage({
   return (
     <li className="flex min-h-8 items-center gap-2 pr-1 pl-3">
       <span className="wrap-anywhere min-w-0 flex-1 py-1">
-        <PageLink pageId={pageId} className="font-medium hover:underline">
-          {title}
-        </PageLink>{" "}
+        {changes[0]?.kind === "automation" ? (
+          <span className="font-medium">{title}</span>
+        ) : (
+          <PageLink pageId={pageId} className="font-medium hover:underline">
+            {title}
+          </PageLink>
+        )}{" "}
         <span className="text-muted">{[...new Set(changes.map(describe))].join(", ")}</span>
       </span>
       {texts.length > 0 && (

@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { pageUrl } from "../../../shared/links.ts";
+import { isOpen } from "../../../shared/turns.ts";
+import type { JobKind } from "../../platform/jobs.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { queueRun } from "../conversations/lifecycle.ts";
+import { addConversation, findRun } from "../conversations/records.ts";
+import { announceFiles } from "../library/announce.ts";
+import type { Services } from "../services.ts";
+import { actionOf, actorOf, findAutomation, problemOf } from "./records.ts";
+
+export const ASK_JOB = "automate-ask";
+
+type Entry = Tables["automationRuns"];
+type Outcome = Pick<Entry, "state" | "reason">;
+
+async function finish({ db, bus }: Services, id: string, outcome: Outcome): Promise<void> {
+  const entry = db.updateTable("automationRuns").set(outcome).where("id", "=", id);
+  for (const { pageId } of await entry.returning("pageId").execute())
+    await announceFiles(bus, await db.selectFrom("pages").selectAll().where("id", "=", pageId).execute());
+}
+
+/** Queues the turn in the transaction that records it, so a crash cannot have it asked twice. */
+async function begin({ db, runs }: Services, entry: Entry): Promise<string | Outcome> {
+  const row = await findAutomation(db, entry.automationId);
+  const action = row && actionOf(row);
+  if (!row?.since || action?.type !== "ask")
+    return { state: "skipped", reason: "The automation was turned off or changed first." };
+  const actor = await actorOf(db, row);
+  const problem = await problemOf(db, actor, row);
+  if (problem) return { state: "failed", reason: problem };
+  const file = await db.selectFrom("pages").selectAll().where("id", "=", entry.pageId).executeTakeFirst();
+  if (!file || file.trashedAt || !actor.rights.has(file.scopeId))
+    return { state: "skipped", reason: "The file was trashed or restricted first." };
+
+  // The file's name is its uploader's text, so it reaches the model as material and not in the request.
+  const content = `${action.prompt}\n\n[The new file](${pageUrl(file.id)})`;
+  const turn = { agentId: action.agentId, content, unattended: true };
+  const conversationId = await addConversation(db, { ownerId: actor.userId });
+  return runs.logs.append(conversationId, async (trx, add) => {
+    const runId = await queueRun(trx, add, conversationId, actor, turn);
+    await trx.updateTable("automationRuns").set({ runId }).where("id", "=", entry.id).execute();
+    return runId;
+  });
+}
+
+async function ask(services: Services, id: string, stopping: AbortSignal): Promise<void> {
+  const { db, runs } = services;
+  const entry = await db.selectFrom("automationRuns").selectAll().where("id", "=", id).executeTakeFirst();
+  if (entry?.state !== "waiting") return;
+  const runId = entry.runId ?? (await begin(services, entry));
+  if (typeof runId !== "string") return finish(services, id, runId);
+
+  const { conversationId } = await findRun(db, runId);
+  const waiting = new AbortController();
+  stopping.throwIfAborted();
+  await Promise.race([runs.wake(conversationId), once(stopping, "abort", { signal: waiting.signal })]);
+  waiting.abort();
+  const { state, progress } = await findRun(db, runId);
+  if (isOpen(state)) throw new Error("The agent's turn has not ended.");
+  if (state !== "completed")
+    return finish(services, id, { state: "failed", reason: "The agent did not finish." });
+  const reason =
+    progress.notes.length > 0 ? "Part of it needed a person's approval, and was left undone." : null;
+  return finish(services, id, { state: "done", reason });
+}
+
+/** Has agents answer about new files, two at a time, so that a large upload does not flood the model. */
+export const askJob = (services: Services): JobKind => ({
+  name: ASK_JOB,
+  concurrency: 2,
+  batch: 1,
+  attempts: 5,
+  run: ([id = ""], stopping) => ask(services, id, stopping),
+  giveUp: (id) => finish(services, id, { state: "failed", reason: "The agent could not be asked." }),
+});

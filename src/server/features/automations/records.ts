@@ -1,0 +1,76 @@
+import type { AutomationAction } from "../../../shared/automations.ts";
+import { type Actor, barred } from "../../access/actor.ts";
+import { memberActor } from "../../access/credentials.ts";
+import type { Db } from "../../platform/database.ts";
+import { notFound, Refusal } from "../../platform/errors.ts";
+import type { Tables } from "../../platform/tables.ts";
+import { requireAgent } from "../agents/config.ts";
+import { requireDrive } from "../drives/queries.ts";
+import type { Context } from "../operation.ts";
+import { requireDestination } from "../pages/tree.ts";
+
+export type AutomationRow = Tables["automations"];
+type Reader = Pick<Context, "db" | "actor" | "turn">;
+
+export const actionOf = ({ action }: AutomationRow): AutomationAction => JSON.parse(action);
+
+export function targetOf(action: AutomationAction): string | undefined {
+  return action.type === "move" ? action.parentId : action.type === "ask" ? action.agentId : undefined;
+}
+
+export const findAutomation = (db: Db, id: string): Promise<AutomationRow | undefined> =>
+  db.selectFrom("automations").selectAll().where("id", "=", id).executeTakeFirst();
+
+/** A drive's automations are open to those who hold a role in the drive itself. */
+export async function requireAutomation(
+  context: Reader,
+  id: string,
+  role: "viewer" | "editor",
+): Promise<AutomationRow> {
+  const row = (await findAutomation(context.db, id)) ?? notFound("automation");
+  await requireDrive(context, row.driveId, role).catch((error: unknown) => {
+    if (error instanceof Refusal && error.code === "not_found") notFound("automation");
+    throw error;
+  });
+  return row;
+}
+
+/** Refuses unless the actor could do this action by hand, now. */
+export async function requireAction(
+  context: Reader,
+  driveId: string,
+  action: AutomationAction,
+): Promise<void> {
+  await requireDrive(context, driveId, "editor");
+  if (action.type === "move") await requireDestination(context, { driveId, parentId: action.parentId });
+  if (action.type !== "ask") return;
+  const reason = barred(context.actor, "conversations", "write");
+  if (reason) throw new Refusal("forbidden", reason);
+  await requireAgent(context, action.agentId, "viewer");
+}
+
+/** Who an automation acts as: its owner with the rights that they hold now, within the limits that it was made under. */
+export async function actorOf(db: Db, row: AutomationRow): Promise<Actor> {
+  const owner = await memberActor(db, row.ownerId);
+  const keyScopes = row.keyScopes ? JSON.parse(row.keyScopes) : undefined;
+  if (!row.confined) return { ...owner, keyScopes };
+  const target = db.selectFrom("pages").select("scopeId");
+  const folder = await target.where("id", "=", targetOf(actionOf(row)) ?? "").executeTakeFirst();
+  const rights = new Map([...owner.rights].filter(([id]) => id === row.driveId || id === folder?.scopeId));
+  return { ...owner, keyScopes, rights };
+}
+
+/** Why an automation cannot run as this actor, in words that any reader of its drive may see. */
+export async function problemOf(db: Db, actor: Actor, row: AutomationRow): Promise<string | null> {
+  const action = actionOf(row);
+  try {
+    await requireAction({ db, actor }, row.driveId, action);
+    return null;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const { name } = actor.author;
+    const role = actor.rights.get(row.driveId);
+    if (!role || role === "viewer") return `${name} can no longer edit this drive.`;
+    return `Its ${action.type === "move" ? "folder" : "agent"} is gone, or ${name} can no longer use it.`;
+  }
+}

@@ -1,0 +1,40 @@
+import type { IncomingMessage } from "node:http";
+import type { Hono } from "hono";
+import type { Tool } from "../features/operation.ts";
+import type { Services } from "../features/services.ts";
+import { Refusal } from "../platform/errors.ts";
+import type { Settings } from "../platform/settings.ts";
+import { identify } from "./caller.ts";
+import type { Env } from "./routes.ts";
+
+const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
+
+/** Matching the Host header is not enough here: a site that points its own name at this server matches it too. */
+function requireKnownOrigin({ headers: { origin, host } }: IncomingMessage, { publicUrl }: Settings): void {
+  if (!origin || origin === publicUrl) return;
+  const url = URL.parse(origin);
+  if (url && url.host === host && LOOPBACK.includes(url.hostname)) return;
+  throw new Refusal("forbidden", `MCP requests from ${origin} are not allowed.`);
+}
+
+/** Serves MCP over Streamable HTTP. Nothing is kept between requests, so any node can answer any of them. */
+export function addMcp(app: Hono<Env>, services: Services, tools: readonly Tool[]): void {
+  app.all("/mcp", async (c) => {
+    requireKnownOrigin(c.env.incoming, services.settings);
+    const caller = await identify(c.env.incoming, services).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    if (caller?.credential.kind !== "key") {
+      c.header("www-authenticate", 'Bearer realm="Coterie"');
+      throw new Refusal(
+        "unauthenticated",
+        "Send a valid API key as a bearer token. Settings, MCP makes one.",
+      );
+    }
+    if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
+    const { answerMcp } = await import("../mcp/server.ts");
+    return answerMcp({ ...services, actor: caller.actor }, tools, c.req.raw);
+  });
+  // A client that has been refused looks here for OAuth, and must not get the web app instead.
+  app.get("/.well-known/*", (c) => c.notFound());
+}
