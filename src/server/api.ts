@@ -7,6 +7,7 @@ import { agentOperations } from "./features/agents/operations.ts";
 import { agentTools } from "./features/agents/tools.ts";
 import { askOperations } from "./features/ask/operations.ts";
 import { automationOperations } from "./features/automations/operations.ts";
+import { blockOperations } from "./features/blocks/operations.ts";
 import { conversationOperations } from "./features/conversations/operations.ts";
 import { runOperations } from "./features/conversations/run-operations.ts";
 import { driveOperations } from "./features/drives/operations.ts";
@@ -39,6 +40,7 @@ const all = [
   ...driveOperations,
   ...pageOperations,
   ...pageTools,
+  ...blockOperations,
   ...trashOperations,
   ...bulkOperations,
   ...restrictionOperations,

@@ -25,6 +25,22 @@ export const LIMITS = {
     memoryBytes: 1536 * 1024 ** 2,
   },
   labels: { descriptionChars: 5000, tagChars: 60, tags: 100 },
+  blocks: {
+    perPage: 200,
+    /** One block's YAML. */
+    chars: 50_000,
+    lineChars: 500,
+    depth: 32,
+    /** In one Custom UI. */
+    components: 200,
+    queries: 50,
+    files: { usual: 12, most: 100 },
+    searchesPerRun: 500,
+    /** How much of a document an embed shows. */
+    embedChars: 20_000,
+    /** `create_page`'s `queryText`. */
+    queryText: { words: 14, chars: 160 },
+  },
   tasks: 5000,
   /** A study's YAML; `expandedChars` is its size once aliases and HTML files are written out. */
   studyFile: { chars: 2_000_000, expandedChars: 16_000_000, depth: 64, htmlBytes: 1024 ** 2 },

@@ -23,7 +23,7 @@ const bucket =
   (more = {}) =>
   (world: World) => ({ bucketId: world.driveId, ...more });
 const page =
-  (kind: "document" | "trashed" | "list" | "file" | "chat" | "turn" | "card", more = {}) =>
+  (kind: "document" | "block" | "trashed" | "list" | "file" | "chat" | "turn" | "card", more = {}) =>
   async (world: World) => ({ ...(await world[kind]()), ...more });
 const workspace =
   (more = {}) =>
@@ -146,6 +146,7 @@ export const ROWS: Record<string, Row> = {
     async (world) => ({ ...(await world.document()), parentId: (await world.document()).pageId }),
   ],
   trash: ["editor", DELETE, page("document")],
+  delete_page: ["editor", DELETE, page("document")],
   restore: ["editor", WRITE, page("trashed")],
   trash_files: ["editor", DELETE, async (world) => ({ fileIds: [(await world.file()).pageId] })],
   move_files: [
@@ -157,6 +158,12 @@ export const ROWS: Record<string, Row> = {
   erase_page: ["admin", DELETE, page("trashed")],
   get_page_access: ["viewer", READ, page("document")],
   set_page_access: ["admin", WRITE, page("document", { restricted: true })],
+
+  get_page: ["viewer", READ, page("block")],
+  run_page: ["viewer", READ, page("block")],
+  add_page_block: ["editor", WRITE, page("document", { block: { type: "query" } })],
+  update_page_block: ["editor", WRITE, page("block", { block: { title: "New" } })],
+  delete_page_block: ["editor", DELETE, page("block")],
 
   list_versions: ["viewer", READ, page("document")],
   get_version: ["viewer", READ, page("document", { number: 1 })],

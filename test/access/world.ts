@@ -85,6 +85,12 @@ export async function makeWorld() {
       return { workspaceId, invitationId: id, token: url.split("/").at(-1) };
     },
     key: async () => ({ keyId: (await admin.api("POST /api/keys", { name: "Spare", scopes: ["read"] })).id }),
+    async block() {
+      const { pageId } = await document();
+      const block = { type: "query", title: SECRET, query: SECRET };
+      const { blockId } = await admin.api("POST /api/pages/{pageId}/blocks", { pageId, block });
+      return { pageId, blockId };
+    },
     async trashed() {
       const { pageId } = await document();
       await admin.api("DELETE /api/pages/{pageId}", { pageId });

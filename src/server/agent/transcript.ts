@@ -13,7 +13,8 @@ export type Part = LanguageModelV3TextPart | LanguageModelV3ReasoningPart | Call
 export interface Shown {
   pageId: string;
   version: string;
-  how: "whole" | "part" | "written";
+  /** `patched` is a write to a block, which leaves text that the model has not seen. */
+  how: "whole" | "part" | "written" | "patched";
 }
 
 export interface Result {

@@ -5,7 +5,7 @@ import { Refusal } from "../../platform/errors.ts";
 import type { Context, Tool } from "../operation.ts";
 import { numberLines } from "../pages/tools.ts";
 import type { Answerer } from "./kind.ts";
-import { withBaseVersion } from "./versions.ts";
+import { withBaseVersion, withBlockBase } from "./versions.ts";
 
 /** About 25,000 tokens. */
 const RESULT_CHARS = 90_000;
@@ -70,11 +70,14 @@ export async function completeInput(
   for (const field of DRIVE_FIELDS.filter((name) => takes(tool, name) && !input[name])) {
     const parent = context.db.selectFrom("pages").select("driveId");
     const { parentId } = input;
-    const found = typeof parentId === "string" && /^\w+$/.test(parentId) && takes(tool, "parentId");
+    // A new page's parent says where it goes, not what it searches.
+    const holdsParent = takes(tool, "parentId") && (field === "driveId" || !takes(tool, "driveId"));
+    const found = typeof parentId === "string" && /^\w+$/.test(parentId) && holdsParent;
     input[field] =
       (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) || defaults[field];
   }
   if (!takes(tool, "baseVersion")) return input;
+  if (tool.group === "blocks") return withBlockBase(transcript, input);
   return withBaseVersion(context, transcript, input, takes(tool, "startLine"));
 }
 
@@ -100,7 +103,9 @@ export function resultOf(tool: Tool, output: unknown): Result {
   if (!page) return capped(output, undefined);
   // A write that needs no base has made a new page, all of whose text the model has just written.
   const how = takes(tool, "baseVersion")
-    ? "written"
+    ? tool.group === "blocks"
+      ? "patched"
+      : "written"
     : page.complete || tool.effect !== "read"
       ? "whole"
       : "part";

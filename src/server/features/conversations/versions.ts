@@ -17,6 +17,7 @@ function viewOf(entries: Entry[], pageId: unknown): { version: string; whole: bo
   let view: { version: string; whole: boolean } | undefined;
   for (const { version, how } of entries.flatMap((entry) => shownOf(entry, pageId) ?? [])) {
     if (how === "written") view &&= { ...view, version };
+    else if (how === "patched") view &&= { version, whole: false };
     else view = { version, whole: how === "whole" || (view?.version === version && view.whole) };
   }
   return view;
@@ -64,6 +65,8 @@ export async function withBaseVersion(
   for (const [index, result] of transcript.slice(step + 1).entries()) {
     const shown = shownOf(result, pageId);
     if (shown?.how === "written") earlier.push(callsOf(transcript[step])[index]?.input);
+    else if (shown?.how === "patched")
+      refuse("An earlier call in this step changed a block of this page. Read the page again first.");
     else if (shown && shown.version !== baseVersion)
       refuse("An earlier result in this step shows the page as it is now. Make the change on that text.");
     baseVersion = shown?.version ?? baseVersion;
@@ -74,4 +77,15 @@ export async function withBaseVersion(
   const edit = byLines && LineEdit.safeParse(input).data;
   if (!edit || earlier.length === 0) return { ...input, baseVersion };
   return { ...input, ...shift(edit, earlier, await documents.textOf(pageId, view.version)), baseVersion };
+}
+
+/** The input of a write to a block. It needs no read; after one, it must not undo what people have done since. */
+export function withBlockBase(transcript: Entry[], input: Record<string, unknown>): object {
+  const step = transcript.findLastIndex((entry) => entry.role === "assistant");
+  // What this step reads, the model has not seen yet.
+  const known = transcript.filter(
+    (entry, index) =>
+      index < step || ["written", "patched"].includes(shownOf(entry, input.pageId)?.how ?? ""),
+  );
+  return { ...input, baseVersion: viewOf(known, input.pageId)?.version };
 }

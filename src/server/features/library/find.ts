@@ -16,6 +16,7 @@ interface BucketQuery {
   query: string;
   /** The minutes by which the asker's clock is ahead of UTC, for words such as "today". */
   utcOffset?: number | undefined;
+  exceptId?: string | undefined;
 }
 
 export interface LibraryQuery extends BucketQuery {
@@ -26,12 +27,15 @@ export interface LibraryQuery extends BucketQuery {
   limit: number;
 }
 
-async function open(context: Context, { bucketId, query, utcOffset }: BucketQuery): Promise<[Asked, Bucket]> {
+async function open(
+  context: Context,
+  { bucketId, query, utcOffset, exceptId }: BucketQuery,
+): Promise<[Asked, Bucket]> {
   const drive = await requireDrive(context, bucketId);
   if (query.trim()) await context.search.catchUpUnlessFarBehind();
   return [
     await prepare(context, query, drive, utcOffset),
-    { actor: portable(context.actor), driveId: bucketId },
+    { actor: portable(context.actor), driveId: bucketId, exceptId },
   ];
 }
 

@@ -5,7 +5,12 @@ import { operation } from "../operation.ts";
 import { QueryText, UtcOffset } from "../search/operations.ts";
 import { findInLibrary, totalsOf } from "./find.ts";
 
-const BucketQuery = z.object({ bucketId: Id, query: QueryText.default(""), utcOffset: UtcOffset });
+const BucketQuery = z.object({
+  bucketId: Id,
+  query: QueryText.default(""),
+  utcOffset: UtcOffset,
+  exceptId: Id.optional().describe("A document to leave out."),
+});
 
 export const libraryOperations = [
   operation({

@@ -3,6 +3,7 @@ import { hasText } from "../../../shared/page-types.ts";
 import { Page, PageType, TreeItem } from "../../../shared/pages.ts";
 import { isoTime } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { withQueryBlock } from "../blocks/query-text.ts";
 import { Id, listOf, Paging, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 import { Events, Feed } from "../replies.ts";
@@ -67,9 +68,24 @@ export const pageOperations = [
       type: PageType.exclude(["FILE"]).default("DOCUMENT"),
       parentId: Id.nullish(),
       content: z.string().optional().describe("A document's first text."),
+      queryText: z
+        .string()
+        .optional()
+        .describe(
+          'A short library search, such as "beach photos", never a whole request. The document gets a live block of its results.',
+        ),
+      bucketId: Id.optional().describe("The bucket that queryText searches; driveId when absent."),
     }),
     output: Page.extend({ problems: Problems }),
-    async handler(context, input) {
+    async handler(context, { queryText, bucketId, ...input }) {
+      if (queryText?.trim()) {
+        if (input.type !== "DOCUMENT") throw new Refusal("invalid", "Only a DOCUMENT takes queryText.");
+        input.content = await withQueryBlock(context, {
+          ...input,
+          queryText,
+          bucketId: bucketId ?? input.driveId,
+        });
+      }
       const { id, version } = await changeTree(context, async (tree) =>
         addPage(tree, await requireDestination(tree, input), input),
       );

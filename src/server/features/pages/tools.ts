@@ -85,6 +85,33 @@ async function edited(context: Context, id: string, version?: string): Promise<z
   return { id, title: page.title, version, ...(await problemsOf(context, page)) };
 }
 
+export const PageLines = z.object({
+  id: z.string(),
+  driveId: z.string(),
+  title: z.string(),
+  type: PageType,
+  path: z.string(),
+  version: z.string().optional(),
+  totalLines: z.number().optional(),
+  complete: z.boolean().optional().describe("Whether this is the whole text."),
+  note: z.string().optional(),
+  problems: Problems,
+  content: z.string().optional(),
+});
+
+export async function readLines(
+  context: Context,
+  { pageId, lineStart, lineEnd }: { pageId: string; lineStart: number; lineEnd?: number | undefined },
+): Promise<z.infer<typeof PageLines>> {
+  const { id, driveId, title, type, path } = await describePage(context, pageId);
+  const page = { id, driveId, title, type, path };
+  const source = TEXT_SOURCES[type];
+  if (!source) return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
+  if (!hasText(type)) return { ...page, ...numberLines(await source(context.db, id), lineStart, lineEnd) };
+  const { text, version } = await context.documents.read(pageId);
+  return { ...page, version, ...(await problemsOf(context, page)), ...numberLines(text, lineStart, lineEnd) };
+}
+
 export const pageTools = [
   operation({
     name: "read_page",
@@ -94,34 +121,8 @@ export const pageTools = [
     effect: "read",
     route: "GET /api/pages/{pageId}/lines",
     input: z.object({ pageId: Id, lineStart: Line.default(1), lineEnd: Line.optional() }),
-    output: z.object({
-      id: z.string(),
-      driveId: z.string(),
-      title: z.string(),
-      type: PageType,
-      path: z.string(),
-      version: z.string().optional(),
-      totalLines: z.number().optional(),
-      complete: z.boolean().optional().describe("Whether this is the whole text."),
-      note: z.string().optional(),
-      problems: Problems,
-      content: z.string().optional(),
-    }),
-    async handler(context, { pageId, lineStart, lineEnd }) {
-      const { id, driveId, title, type, path } = await describePage(context, pageId);
-      const page = { id, driveId, title, type, path };
-      const source = TEXT_SOURCES[type];
-      if (!source) return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
-      if (!hasText(type))
-        return { ...page, ...numberLines(await source(context.db, id), lineStart, lineEnd) };
-      const { text, version } = await context.documents.read(pageId);
-      return {
-        ...page,
-        version,
-        ...(await problemsOf(context, page)),
-        ...numberLines(text, lineStart, lineEnd),
-      };
-    },
+    output: PageLines,
+    handler: readLines,
   }),
   operation({
     name: "update_page",

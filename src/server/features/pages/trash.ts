@@ -81,32 +81,40 @@ export async function erasePages(
   }
 }
 
+const trash = operation({
+  name: "trash",
+  description: "Moves a page and everything under it to the trash, from where `restore` brings it back.",
+  group: "destructive",
+  effect: "destructive",
+  route: "DELETE /api/pages/{pageId}",
+  input: z.object({ pageId: Id }),
+  output: Nothing,
+  async affects(context, { pageId }) {
+    const { title } = await requirePage(context, pageId, "editor");
+    const live = (await subtree(context.db, pageId)).filter(({ trashRootId }) => trashRootId === null);
+    requireWholeSubtree(context, live, "trash");
+    const inside = live.filter(({ depth }) => depth > 0).map(({ id }) => id);
+    if (inside.length === 0) return `Move “${title}” to the trash?`;
+    const pages = context.db.selectFrom("pages").select("title").orderBy("title");
+    const named = await pages.where("id", "in", inside.sort().slice(0, NAMED_PAGES)).execute();
+    const names = named.map((page) => `“${page.title}”`).join(", ");
+    const others = inside.length > named.length ? ` and ${inside.length - named.length} more` : "";
+    const count = inside.length === 1 ? "the page" : `the ${inside.length} pages`;
+    return `Move “${title}” to the trash, with ${count} under it: ${names}${others}?`;
+  },
+  async handler(context, { pageId }) {
+    await changeTree(context, async (tree) => trashPage(tree, await requirePage(tree, pageId, "editor")));
+    return {};
+  },
+});
+
 export const trashOperations = [
+  trash,
   operation({
-    name: "trash",
-    description: "Moves a page and everything under it to the trash, from where `restore` brings it back.",
-    group: "destructive",
-    effect: "destructive",
-    route: "DELETE /api/pages/{pageId}",
-    input: z.object({ pageId: Id }),
-    output: Nothing,
-    async affects(context, { pageId }) {
-      const { title } = await requirePage(context, pageId, "editor");
-      const live = (await subtree(context.db, pageId)).filter(({ trashRootId }) => trashRootId === null);
-      requireWholeSubtree(context, live, "trash");
-      const inside = live.filter(({ depth }) => depth > 0).map(({ id }) => id);
-      if (inside.length === 0) return `Move “${title}” to the trash?`;
-      const pages = context.db.selectFrom("pages").select("title").orderBy("title");
-      const named = await pages.where("id", "in", inside.sort().slice(0, NAMED_PAGES)).execute();
-      const names = named.map((page) => `“${page.title}”`).join(", ");
-      const others = inside.length > named.length ? ` and ${inside.length - named.length} more` : "";
-      const count = inside.length === 1 ? "the page" : `the ${inside.length} pages`;
-      return `Move “${title}” to the trash, with ${count} under it: ${names}${others}?`;
-    },
-    async handler(context, { pageId }) {
-      await changeTree(context, async (tree) => trashPage(tree, await requirePage(tree, pageId, "editor")));
-      return {};
-    },
+    ...trash,
+    name: "delete_page",
+    description: "The same as `trash`: the page can be restored.",
+    route: "POST /api/pages/{pageId}/delete",
   }),
   operation({
     name: "restore",

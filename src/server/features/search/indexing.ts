@@ -1,3 +1,4 @@
+import { withoutSettings } from "../../../shared/blocks/prose.ts";
 import { type Db, exclusively } from "../../platform/database.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { TEXT_SOURCES } from "./sources.ts";
@@ -61,7 +62,7 @@ async function replace(store: Store, trx: Db, ids: string[], pages: Loaded[]): P
     const text = `${title}\n${body}`.replaceAll("\0", "\ufffd").toWellFormed();
     const whole = indexWords(title);
     const parts = indexWords(nameParts(title)).filter((part) => !whole.includes(part));
-    const words = indexWords(withoutTargets(text)).concat(parts);
+    const words = indexWords(withoutTargets(withoutSettings(text))).concat(parts);
     return row ? { ...row, text, titleWords: [...whole, ...parts], words } : [];
   });
   // FTS5 writes a new segment whenever a row's number is lower than the last one's.

@@ -81,13 +81,15 @@ export interface Reach {
   /** Only what is somewhere under this page; only these pages. */
   belowId?: string | undefined;
   pageIds?: string[] | undefined;
+  /** The document that is asking, whose own text holds the words of its query. */
+  exceptId?: string | undefined;
   filters?: Filter[] | undefined;
   limit: number;
 }
 
 /** The one filter of every search: rights, the trash, and whatever narrows it. */
 export function inReach(reach: Omit<Reach, "limit">): Expression<SqlBool> {
-  const { actor, driveId, type, belowId, pageIds, filters = [] } = reach;
+  const { actor, driveId, type, belowId, pageIds, exceptId, filters = [] } = reach;
   const eb = expressionBuilder<Tables, "pages">();
   return eb.and([
     visible(actor.rights),
@@ -95,6 +97,7 @@ export function inReach(reach: Omit<Reach, "limit">): Expression<SqlBool> {
     ...(driveId ? [eb("pages.driveId", "=", driveId)] : []),
     ...(type ? [eb("pages.type", "=", type)] : []),
     ...(pageIds ? [eb("pages.id", "in", pageIds)] : []),
+    ...(exceptId && type !== "FILE" ? [eb("pages.id", "!=", exceptId)] : []),
     ...(belowId ? passing([{ type: "folder", ids: [belowId] }]) : []),
     ...passing(filters),
   ]);

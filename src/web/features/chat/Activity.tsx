@@ -1,4 +1,5 @@
 import {
+  Blocks,
   ChevronRight,
   CircleAlert,
   CirclePause,
@@ -39,6 +40,11 @@ const WORDING: Record<string, Wording> = {
   regex_search: SEARCH,
   glob_search: SEARCH,
   multi_drive_search: SEARCH,
+  get_page: [Eye, "read", "Reading", "Read"],
+  run_page: [Eye, "check the blocks of", "Checking the blocks of", "Checked the blocks of"],
+  add_page_block: [Blocks, "add a block to", "Adding a block to", "Added a block to"],
+  update_page_block: [Blocks, "change a block in", "Changing a block in", "Changed a block in"],
+  delete_page_block: [Trash2, "remove a block from", "Removing a block from", "Removed a block from"],
   create_page: [FilePlus, "create", "Creating", "Created"],
   update_page: EDIT,
   replace_lines: EDIT,
