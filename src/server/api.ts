@@ -29,6 +29,7 @@ import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
 import { studyOperations } from "./features/studies/operations.ts";
+import { participantOperations } from "./features/studies/flow/operations.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
 import { transferOperations } from "./features/transfer/operations.ts";
 
@@ -64,6 +65,7 @@ const all = [
   ...runOperations,
   ...agentOperations,
   ...agentTools,
+  ...participantOperations,
 ] as const;
 
 /** Everything that the product can do. */

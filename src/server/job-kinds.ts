@@ -5,11 +5,14 @@ import { describeJob } from "./features/intelligence/describe.ts";
 import { reviewJob } from "./features/intelligence/review.ts";
 import type { Services } from "./features/services.ts";
 import { scanJob } from "./features/sources/job.ts";
+import { studyClock } from "./features/studies/flow/clock.ts";
 import type { JobKind } from "./platform/jobs.ts";
 
 /** Every kind of background work. */
 export function jobKinds(services: Services): JobKind[] {
   const kinds: ((services: Services) => JobKind)[] = [
+    studyClock,
+
     // Files.
     scanJob,
     extractJob,

@@ -45,6 +45,14 @@ export const LIMITS = {
   /** A study's YAML; `expandedChars` is its size once aliases and HTML files are written out. */
   studyFile: { chars: 2_000_000, expandedChars: 16_000_000, depth: 64, htmlBytes: 1024 ** 2 },
   treeDepth: 64,
+  study: {
+    arrivalsPerMinute: 10_000,
+    answerChars: 100_000,
+    requestBytes: 2 * 1024 * 1024,
+    stateChars: 2_000_000,
+    sessionEvents: 100_000,
+    dataDepth: 32,
+  },
   listItems: 1000,
   /** Pages named in one request to trash, move or restore many. */
   bulkPages: 10_000,

@@ -58,7 +58,7 @@ const KINDS: Kind[] = [
 
 function expected({ meets, scopes }: Kind, need: Need, keys: Keys): "done" | number {
   if (need === "anyone") return "done";
-  if (meets.length === 0) return 401;
+  if (meets.length === 0 || need === "participant") return 401;
   if (scopes && (keys === "session" || !keys.every((scope) => scopes.includes(scope)))) return 403;
   if (meets.includes(need)) return "done";
   return need === "workspaceAdmin" || (need !== "maker" && meets.includes("viewer")) ? 403 : 404;

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { type Actor, barred, type Effect, type Group, TOOL_GROUPS } from "../access/actor.ts";
 import { Refusal } from "../platform/errors.ts";
 import type { Services } from "./services.ts";
+import type { Session } from "./studies/flow/session.ts";
 import type { Turn } from "./turn.ts";
 
 /** The few things that an operation may need from its HTTP request. */
@@ -32,6 +33,8 @@ export interface Context extends Services {
 
 export type HttpContext = Context & { http: Http };
 export type PublicContext = Services & { http: Http };
+/** A study's participant is no member: their token opens their own session and nothing else. */
+export type ParticipantContext = PublicContext & { participant: Session };
 
 /** `{name}` takes one path segment into the input field of that name; `{path}` takes all the rest. */
 type Route = `${"GET" | "POST" | "PUT" | "PATCH" | "DELETE" | "OPTIONS"} /api/${string}`;
@@ -63,7 +66,8 @@ export type Operation<
 > =
   | (Definition<R, I, O, Context> & { group: ToolGroup })
   | (Definition<R, I, O, HttpContext> & { group: Exclude<Group, ToolGroup> })
-  | (Definition<R, I, O, PublicContext> & { group: "public" });
+  | (Definition<R, I, O, PublicContext> & { group: "public" })
+  | (Definition<R, I, O, ParticipantContext> & { group: "participant" });
 
 export type Tool = Extract<Operation, { group: ToolGroup }>;
 

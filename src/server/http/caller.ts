@@ -18,10 +18,16 @@ export function requireOwnOrigin({ headers }: IncomingMessage, settings: Setting
   );
 }
 
-function credentialOf({ headers }: IncomingMessage): Credential | undefined {
-  const key = /^Bearer\s+(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+export const bearerOf = ({ headers }: IncomingMessage): string | undefined =>
+  /^Bearer\s+(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+
+export const sessionOf = ({ headers }: IncomingMessage): string | undefined =>
+  parse(headers.cookie ?? "", SESSION_COOKIE)[SESSION_COOKIE];
+
+function credentialOf(request: IncomingMessage): Credential | undefined {
+  const key = bearerOf(request);
   if (key) return { kind: "key", token: key };
-  const session = parse(headers.cookie ?? "", SESSION_COOKIE)[SESSION_COOKIE];
+  const session = sessionOf(request);
   return session ? { kind: "session", token: session } : undefined;
 }
 

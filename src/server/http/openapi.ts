@@ -34,6 +34,7 @@ const ERROR: JsonSchema = {
 
 function securityOf({ group, effect }: Operation): Described["security"] {
   if (group === "public") return [];
+  if (group === "participant") return [{ participant: [] }];
   const scopes = scopesNeeded(group, effect);
   return scopes ? [{ session: [] }, { key: scopes }] : [{ session: [] }];
 }
@@ -97,6 +98,7 @@ export function openApi(operations: readonly Operation[]): OpenApi {
   const securitySchemes = {
     session: { type: "apiKey", in: "cookie", name: SESSION_COOKIE },
     key: { type: "http", scheme: "bearer" },
+    participant: { type: "http", scheme: "bearer" },
   };
   return {
     openapi: "3.1.0",

@@ -46,6 +46,7 @@ function fields(schema: JsonSchema | undefined): Html | undefined {
 }
 
 function callers({ security }: Described): string {
+  if (security.some((scheme) => scheme.participant)) return "Needs a participant's token.";
   const scopes = security.find((scheme) => scheme.key)?.key;
   if (!scopes) return security.length > 0 ? "Needs a session." : "Needs no sign-in.";
   return scopes.length > 0

@@ -7,9 +7,10 @@ import { SESSION_SECONDS } from "../access/credentials.ts";
 import { type Http, type HttpContext, invoke, type Operation, parseInput } from "../features/operation.ts";
 import { Feed } from "../features/replies.ts";
 import type { Services } from "../features/services.ts";
+import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { Refusal } from "../platform/errors.ts";
 import { limited } from "../platform/limited.ts";
-import { identify, requireOwnOrigin, SESSION_COOKIE } from "./caller.ts";
+import { bearerOf, identify, requireOwnOrigin, SESSION_COOKIE, sessionOf } from "./caller.ts";
 import { streamFeed } from "./events.ts";
 import { type JsonSchema, jsonSchema, shapeOf } from "./schemas.ts";
 
@@ -86,7 +87,15 @@ export function addRoute(app: Hono<Env>, services: Services, target: Operation):
     if (target.group === "public") {
       requireOwnOrigin(c.env.incoming, services.settings);
       const input = parseInput(target.input, await readInput(c, PUBLIC_BODY_BYTES));
-      return reply(c, await target.handler({ ...services, http: httpOf(c, services) }, input));
+      return reply(
+        c,
+        await target.handler({ ...services, http: httpOf(c, services, sessionOf(c.env.incoming)) }, input),
+      );
+    }
+    if (target.group === "participant") {
+      const participant = await identifyParticipant(services, bearerOf(c.env.incoming));
+      const input = parseInput(target.input, await readInput(c, LIMITS.study.requestBytes));
+      return reply(c, await target.handler({ ...services, participant, http: httpOf(c, services) }, input));
     }
     const { credential, actor } = await identify(c.env.incoming, services);
     const http = httpOf(c, services, credential.kind === "session" ? credential.token : undefined);

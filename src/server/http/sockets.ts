@@ -2,6 +2,7 @@ import { type IncomingMessage, type Server, STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
 import { LIMITS } from "../../shared/limits.ts";
+import { PARTICIPANT_SOCKET } from "../../shared/studies/participation.ts";
 import { CloseCode } from "../../shared/sync.ts";
 import { type Actor, barred } from "../access/actor.ts";
 import { watchAccess } from "../access/credentials.ts";
@@ -14,6 +15,7 @@ import { serve } from "../sync/connection.ts";
 import { Peer } from "../sync/peer.ts";
 import { identify } from "./caller.ts";
 import { asRefusal } from "./failures.ts";
+import { ParticipantSockets } from "./participant-sockets.ts";
 
 const PING_MS = 30_000;
 
@@ -27,6 +29,7 @@ async function mayEdit({ db }: Services, actor: Actor, pageId: string): Promise<
 /** Serves `/sync/{pageId}`. Gives the function that closes every socket. */
 export function acceptSockets(server: Server, services: Services): () => void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
+  const participants = new ParticipantSockets(services);
   const silent = new WeakSet<WebSocket>();
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
@@ -70,7 +73,11 @@ export function acceptSockets(server: Server, services: Services): () => void {
 
   server.on("upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     stream.on("error", () => {});
-    upgrade(request, stream, head).catch((error: unknown) => {
+    const opening =
+      request.url === PARTICIPANT_SOCKET.path
+        ? participants.upgrade(request, stream, head)
+        : upgrade(request, stream, head);
+    opening.catch((error: unknown) => {
       const refusal = asRefusal(error, services.log);
       const status = `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`;
       stream.end(
@@ -90,6 +97,7 @@ export function acceptSockets(server: Server, services: Services): () => void {
 
   return () => {
     clearInterval(pings);
+    participants.close();
     for (const socket of sockets.clients) socket.close(CloseCode.restarting, "The server is restarting.");
   };
 }

@@ -12,6 +12,8 @@ export interface Topics {
   models: Record<string, never>;
   /** Pages were deleted for good. */
   erased: Record<string, never>;
+  /** These sessions of a study have changed, or are gone. */
+  study: { studyId: string; sessionIds: string[] };
   /** Live documents were edited. */
   edited: { documentIds: string[] };
 }

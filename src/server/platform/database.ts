@@ -41,10 +41,15 @@ export async function openDatabase(settings: Settings): Promise<Db> {
 
 export const isPostgres = (db: Db): boolean => db.getExecutor().adapter instanceof PostgresAdapter;
 
+/** Makes the rest of a transaction run alone among those that take the same name. */
+export async function lock(trx: Db, name: string): Promise<void> {
+  if (isPostgres(trx)) await sql`select pg_advisory_xact_lock(hashtext(${name}))`.execute(trx);
+}
+
 /** A transaction that runs alone among those of the same name. On SQLite every transaction does. */
 export function exclusively<T>(db: Db, name: string, work: (trx: Db) => Promise<T>): Promise<T> {
   return db.transaction().execute(async (trx) => {
-    if (isPostgres(db)) await sql`select pg_advisory_xact_lock(hashtext(${name}))`.execute(trx);
+    await lock(trx, name);
     return work(trx);
   });
 }

@@ -48,6 +48,8 @@ export interface StudyTables {
     createdAt: number;
     updatedAt: number;
     endedAt: number | null;
+    /** Set while their group takes them to have left. */
+    droppedAt: number | null;
   };
   /** `timestamp` is the emitter's clock, and `createdAt` the server's. */
   studyEvents: {
@@ -123,6 +125,7 @@ export async function studies(db: Db): Promise<void> {
     .addColumn("createdAt", "bigint", required)
     .addColumn("updatedAt", "bigint", required)
     .addColumn("endedAt", "bigint")
+    .addColumn("droppedAt", "bigint")
     .execute();
   await schema
     .createTable("studyEvents")

@@ -1,0 +1,38 @@
+import type { Component } from "../../../../shared/studies/study.ts";
+import type { Session } from "./session.ts";
+
+export const CLOCK_JOB = "study-clock";
+
+/** How long a member may be without a connection before their group is told. A reload takes less. */
+export const DROPOUT_MS = 10_000;
+
+/** How long a participant sees what has happened before the study moves them on. */
+export const PAUSE_MS = { expired: 500, matched: 1500, timedOut: 2000, assigned: 500, assignmentShown: 1500 };
+
+/** When a running timer's warning is due, if it is still to come. */
+export function warningTime(session: Session, timer: Component<"timer">): number | undefined {
+  const { endsAt, warned } = session.part(timer);
+  const { warning } = timer.props;
+  return endsAt === undefined || warning === undefined || warned ? undefined : endsAt - warning * 1000;
+}
+
+export function dropoutTime({ row, progress }: Session): number | undefined {
+  const counts = row.groupId !== null && row.droppedAt === null && progress.awaySince !== undefined;
+  return counts ? (progress.awaySince ?? 0) + DROPOUT_MS : undefined;
+}
+
+/** The next time at which something happens to a session by itself. */
+export function nextDeadline(session: Session): number | undefined {
+  if (session.ended) return undefined;
+  const timers = session.all("timer");
+  const times = [
+    session.visit.leaving?.at,
+    dropoutTime(session),
+    ...timers.map((timer) => warningTime(session, timer)),
+    ...[...timers, ...session.all("matchmaking")].map((component) => {
+      const { endsAt, done } = session.part(component);
+      return done ? undefined : endsAt;
+    }),
+  ].filter((time) => time !== undefined);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}

@@ -1,0 +1,113 @@
+import type { IncomingMessage } from "node:http";
+import type { Duplex } from "node:stream";
+import { type WebSocket, WebSocketServer } from "ws";
+import { LIMITS } from "../../shared/limits.ts";
+import { PARTICIPANT_SOCKET, type SocketMessage } from "../../shared/studies/participation.ts";
+import { CloseCode } from "../../shared/sync.ts";
+import type { Services } from "../features/services.ts";
+import { Presence, RENEW_MS } from "../features/studies/flow/presence.ts";
+import { identifyParticipant } from "../features/studies/flow/tokens.ts";
+import { viewOf } from "../features/studies/flow/view.ts";
+import { Refusal } from "../platform/errors.ts";
+
+const SOCKETS_PER_SESSION = 8;
+
+/** A browser cannot give a socket headers, so a participant's token comes as a subprotocol. */
+export const tokenOfSocket = ({ headers }: IncomingMessage): string | undefined =>
+  headers["sec-websocket-protocol"]?.split(",")[1]?.trim();
+
+function send(socket: WebSocket, message: SocketMessage): void {
+  if (socket.bufferedAmount > LIMITS.messageBytes) socket.terminate();
+  else socket.send(JSON.stringify(message));
+}
+
+/** Sends participants their page whenever it changes. An open socket is also what makes them count as present. */
+export class ParticipantSockets {
+  readonly #services: Services;
+  readonly #presence: Presence;
+  readonly #server = new WebSocketServer({
+    noServer: true,
+    maxPayload: 1024,
+    handleProtocols: () => PARTICIPANT_SOCKET.protocol,
+  });
+  readonly #sessions = new Map<string, { token: string; sockets: Set<WebSocket> }>();
+  readonly #silent = new WeakSet<WebSocket>();
+  readonly #beat = setInterval(() => this.#checkPulses(), RENEW_MS).unref();
+  #closed = false;
+
+  constructor(services: Services) {
+    this.#services = services;
+    this.#presence = new Presence(services);
+    this.#inBackground(this.#presence.forgetEarlier());
+    services.bus.subscribe("study", ({ sessionIds }) => {
+      for (const id of sessionIds) this.#inBackground(this.#refresh(id));
+    });
+  }
+
+  async upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    const token = tokenOfSocket(request) ?? "";
+    const session = await identifyParticipant(this.#services, token).catch((error: unknown) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+    // A page cannot read why a handshake failed, and would try for ever.
+    if (!session)
+      return this.#server.handleUpgrade(request, stream, head, (socket) =>
+        socket.on("error", () => {}).close(CloseCode.noAccess, "This session does not exist any more."),
+      );
+    const open = this.#sessions.get(session.id) ?? { token, sockets: new Set<WebSocket>() };
+    if (open.sockets.size >= SOCKETS_PER_SESSION)
+      throw new Refusal("rate_limited", `A session can be open in at most ${SOCKETS_PER_SESSION} tabs.`);
+    this.#server.handleUpgrade(request, stream, head, (socket) => {
+      open.sockets.add(socket);
+      this.#sessions.set(session.id, open);
+      const arrived = this.#presence.arrive(session);
+      this.#inBackground(arrived, socket);
+      socket
+        .on("error", () => {})
+        .on("pong", () => this.#silent.delete(socket))
+        .on("close", () => {
+          open.sockets.delete(socket);
+          if (open.sockets.size === 0) this.#sessions.delete(session.id);
+          if (!this.#closed) this.#inBackground(arrived.then((leave) => leave()));
+        });
+    });
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearInterval(this.#beat);
+    for (const socket of this.#server.clients)
+      socket.close(CloseCode.restarting, "The server is restarting.");
+  }
+
+  async #refresh(sessionId: string): Promise<void> {
+    const open = this.#sessions.get(sessionId);
+    if (!open) return;
+    try {
+      const view = await viewOf(this.#services.db, await identifyParticipant(this.#services, open.token));
+      for (const socket of open.sockets) send(socket, { type: "view", view });
+    } catch (error) {
+      const code = error instanceof Refusal ? CloseCode.noAccess : CloseCode.tryAgain;
+      for (const socket of open.sockets) socket.close(code, "This session cannot go on now.");
+      if (!(error instanceof Refusal)) throw error;
+    }
+  }
+
+  #checkPulses(): void {
+    for (const socket of this.#server.clients) {
+      if (this.#silent.has(socket)) socket.terminate();
+      this.#silent.add(socket);
+      socket.ping();
+      // A page cannot see pings, and needs to notice a dead link too.
+      send(socket, { type: "heartbeat" });
+    }
+    this.#inBackground(this.#presence.renew());
+  }
+
+  #inBackground(work: Promise<unknown>, socket?: WebSocket): void {
+    work.catch((err: unknown) => {
+      socket?.close(CloseCode.tryAgain, "Try again.");
+      if (!this.#closed) this.#services.log.error({ err }, "A participant's connection failed");
+    });
+  }
+}
