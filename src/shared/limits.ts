@@ -52,6 +52,10 @@ export const LIMITS = {
     stateChars: 2_000_000,
     sessionEvents: 100_000,
     dataDepth: 32,
+    messageChars: 20_000,
+    replySeconds: 60,
+    replySteps: 8,
+    csvColumns: 16_000,
   },
   listItems: 1000,
   /** Pages named in one request to trash, move or restore many. */

@@ -3,6 +3,10 @@
 /** The Y.Text that holds a live document's Markdown. */
 export const CONTENT = "content";
 
+/** A structured workspace has a Y.Text for each text field, and one Y.Map of its numbers as they were typed. */
+export const fieldText = (fieldId: string): string => `field:${fieldId}`;
+export const NUMBERS = "numbers";
+
 export const Message = {
   sync: 0,
   awareness: 1,

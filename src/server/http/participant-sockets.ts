@@ -8,13 +8,11 @@ import type { Services } from "../features/services.ts";
 import { Presence, RENEW_MS } from "../features/studies/flow/presence.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { viewOf } from "../features/studies/flow/view.ts";
+import { tokenOfSocket } from "./admission.ts";
+import { ChatFeeds } from "../features/studies/chat/feeds.ts";
 import { Refusal } from "../platform/errors.ts";
 
 const SOCKETS_PER_SESSION = 8;
-
-/** A browser cannot give a socket headers, so a participant's token comes as a subprotocol. */
-export const tokenOfSocket = ({ headers }: IncomingMessage): string | undefined =>
-  headers["sec-websocket-protocol"]?.split(",")[1]?.trim();
 
 function send(socket: WebSocket, message: SocketMessage): void {
   if (socket.bufferedAmount > LIMITS.messageBytes) socket.terminate();
@@ -30,7 +28,7 @@ export class ParticipantSockets {
     maxPayload: 1024,
     handleProtocols: () => PARTICIPANT_SOCKET.protocol,
   });
-  readonly #sessions = new Map<string, { token: string; sockets: Set<WebSocket> }>();
+  readonly #sessions = new Map<string, { token: string; sockets: Map<WebSocket, ChatFeeds> }>();
   readonly #silent = new WeakSet<WebSocket>();
   readonly #beat = setInterval(() => this.#checkPulses(), RENEW_MS).unref();
   #closed = false;
@@ -54,11 +52,12 @@ export class ParticipantSockets {
       return this.#server.handleUpgrade(request, stream, head, (socket) =>
         socket.on("error", () => {}).close(CloseCode.noAccess, "This session does not exist any more."),
       );
-    const open = this.#sessions.get(session.id) ?? { token, sockets: new Set<WebSocket>() };
+    const open = this.#sessions.get(session.id) ?? { token, sockets: new Map<WebSocket, ChatFeeds>() };
     if (open.sockets.size >= SOCKETS_PER_SESSION)
       throw new Refusal("rate_limited", `A session can be open in at most ${SOCKETS_PER_SESSION} tabs.`);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
-      open.sockets.add(socket);
+      const chats = new ChatFeeds(this.#services, (message) => send(socket, message));
+      open.sockets.set(socket, chats);
       this.#sessions.set(session.id, open);
       const arrived = this.#presence.arrive(session);
       this.#inBackground(arrived, socket);
@@ -67,6 +66,7 @@ export class ParticipantSockets {
         .on("pong", () => this.#silent.delete(socket))
         .on("close", () => {
           open.sockets.delete(socket);
+          chats.close();
           if (open.sockets.size === 0) this.#sessions.delete(session.id);
           if (!this.#closed) this.#inBackground(arrived.then((leave) => leave()));
         });
@@ -84,11 +84,15 @@ export class ParticipantSockets {
     const open = this.#sessions.get(sessionId);
     if (!open) return;
     try {
-      const view = await viewOf(this.#services.db, await identifyParticipant(this.#services, open.token));
-      for (const socket of open.sockets) send(socket, { type: "view", view });
+      const session = await identifyParticipant(this.#services, open.token);
+      const view = await viewOf(this.#services.db, session);
+      for (const [socket, chats] of open.sockets) {
+        send(socket, { type: "view", view });
+        this.#inBackground(chats.follow(session), socket);
+      }
     } catch (error) {
       const code = error instanceof Refusal ? CloseCode.noAccess : CloseCode.tryAgain;
-      for (const socket of open.sockets) socket.close(code, "This session cannot go on now.");
+      for (const socket of open.sockets.keys()) socket.close(code, "This session cannot go on now.");
       if (!(error instanceof Refusal)) throw error;
     }
   }

@@ -4,29 +4,17 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { LIMITS } from "../../shared/limits.ts";
 import { PARTICIPANT_SOCKET } from "../../shared/studies/participation.ts";
 import { CloseCode } from "../../shared/sync.ts";
-import { type Actor, barred } from "../access/actor.ts";
-import { watchAccess } from "../access/credentials.ts";
-import { atLeast } from "../access/rights.ts";
-import { requireAllowed } from "../features/operation.ts";
-import { requireText } from "../features/pages/text.ts";
 import type { Services } from "../features/services.ts";
 import { notFound, Refusal } from "../platform/errors.ts";
 import { serve } from "../sync/connection.ts";
 import { Peer } from "../sync/peer.ts";
-import { identify } from "./caller.ts";
+import { admit } from "./admission.ts";
 import { asRefusal } from "./failures.ts";
 import { ParticipantSockets } from "./participant-sockets.ts";
 
 const PING_MS = 30_000;
 
-/** Whether the actor may edit the document. Throws if they may not even read it. */
-async function mayEdit({ db }: Services, actor: Actor, pageId: string): Promise<boolean> {
-  requireAllowed(actor, "pages", "read");
-  const page = await requireText({ db, actor }, pageId, "viewer");
-  return atLeast(actor.rights.get(page.scopeId), "editor") && !barred(actor, "pages", "write");
-}
-
-/** Serves `/sync/{pageId}`. Gives the function that closes every socket. */
+/** Serves `/sync/{pageId}` and participants' sockets. Gives the function that closes every socket. */
 export function acceptSockets(server: Server, services: Services): () => void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
   const participants = new ParticipantSockets(services);
@@ -34,8 +22,7 @@ export function acceptSockets(server: Server, services: Services): () => void {
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
     const pageId = /^\/sync\/(\w+)(?:\?|$)/.exec(request.url ?? "")?.[1] ?? notFound("socket");
-    const { credential, actor } = await identify(request, services);
-    const canEdit = await mayEdit(services, actor, pageId);
+    const { seat, watch: watchSeat } = await admit(request, services, pageId);
     let peer: Peer | undefined;
     let revoked = false;
     const close = (code: number, reason: string): void => {
@@ -43,21 +30,12 @@ export function acceptSockets(server: Server, services: Services): () => void {
       peer?.close(code, reason);
     };
     const held = await services.rooms.hold(pageId);
-    const watch = watchAccess(services, {
-      credential,
-      userId: actor.userId,
-      async check(now) {
-        if ((await mayEdit(services, now, pageId)) !== canEdit)
-          close(CloseCode.roleChanged, "Your role has changed.");
-      },
-      revoke: (refused) =>
-        close(refused ? CloseCode.noAccess : CloseCode.tryAgain, "You cannot open this page now."),
-    });
+    const watch = watchSeat(close);
     await watch.checked;
     // ws calls back at once, or not at all when the handshake is bad or the client has gone.
     if (!revoked) {
       sockets.handleUpgrade(request, stream, head, (socket) => {
-        peer = new Peer(socket, stream, actor.author.id, canEdit);
+        peer = new Peer(socket, stream, seat);
         socket
           .on("error", () => {})
           .on("pong", () => silent.delete(socket))

@@ -141,6 +141,19 @@ export async function* entriesBackFrom(db: Db, documentId: string, seq: number):
   }
 }
 
+/** Every entry, oldest first, compacted or not. */
+export async function* entriesInOrder(db: Db, documentId: string): AsyncGenerator<Entry> {
+  const tail = await readTail(db, documentId);
+  let next = 1;
+  while (next < (tail[0]?.seq ?? NEWEST)) {
+    const segment = await segmentHolding(db, documentId, next);
+    if (!segment?.length) return;
+    yield* segment;
+    next += segment.length;
+  }
+  yield* tail.filter(({ seq }) => seq >= next);
+}
+
 /** Folds the log up to `lastSeq` into one compressed row, beside a snapshot of the state at that point. */
 export async function compact(db: Db, documentId: string, lastSeq: number, state: Uint8Array): Promise<void> {
   const tail = (await readTail(db, documentId)).filter((entry) => entry.seq <= lastSeq);

@@ -18,10 +18,24 @@ export function frames(...messages: Uint8Array[]): Buffer {
   );
 }
 
+/** The parts of a study's workspace that a participant may change. */
+export interface Writable {
+  texts: string[];
+  numbers: string[];
+}
+
+/** Who is on a socket. Without `writable`, one that can edit changes the text alone. */
+export interface Seat {
+  authorId: string;
+  canEdit: boolean;
+  writable?: Writable | undefined;
+}
+
 /** One socket in a room. */
 export class Peer {
   readonly authorId: string;
   readonly canEdit: boolean;
+  readonly writable: Writable | undefined;
   readonly socket: ws.WebSocket;
   readonly #stream: Duplex;
   /** The server has asked for edits that it lacks, so it cannot say yet that all are saved. */
@@ -31,11 +45,12 @@ export class Peer {
   /** What it has sent that waits for the next commit. */
   queuedBytes = 0;
 
-  constructor(socket: ws.WebSocket, stream: Duplex, authorId: string, canEdit: boolean) {
+  constructor(socket: ws.WebSocket, stream: Duplex, { authorId, canEdit, writable }: Seat) {
     this.socket = socket;
     this.#stream = stream;
     this.authorId = authorId;
     this.canEdit = canEdit;
+    this.writable = writable;
   }
 
   get open(): boolean {

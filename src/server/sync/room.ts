@@ -1,5 +1,7 @@
+import * as Y from "yjs";
+import { checkAdditions } from "./fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
-import { CloseCode } from "../../shared/sync.ts";
+import { CloseCode, CONTENT } from "../../shared/sync.ts";
 import { type Entry, encodeEdits, type Loaded } from "./log.ts";
 import {
   catchUpMessage,
@@ -78,6 +80,8 @@ export class Room {
       peer.send(frames(catchUpMessage(this.state.doc, message.stateVector)));
     } else if (message.type === "edit" && !peer.canEdit) {
       peer.send(frames(readOnlyMessage()));
+    } else if (message.type === "edit" && message.structured && !peer.writable) {
+      peer.close(CloseCode.malformed, `An update may only change the plain text of "${CONTENT}".`);
     } else {
       this.#queue.push({ peer, message });
       peer.queuedBytes += MESSAGE_OVERHEAD + (message.type === "edit" ? message.update.length : 0);
@@ -128,8 +132,11 @@ export class Room {
         if (message.type !== "edit") continue;
         blame.peer = peer;
         const edit = { authorId: peer.authorId, update: message.update };
+        const { writable } = peer;
+        const clocks = writable && message.clients.map((client) => [client, Y.getState(state.doc.store, client)] as const);
         const { changed, complete } = state.apply(edit, message.clients);
-        if (state.content.length > LIMITS.documentChars) throw new TooLarge();
+        if (writable) for (const [client, from] of clocks ?? []) checkAdditions(state.doc, client, from, writable);
+        if (state.size > LIMITS.documentChars) throw new TooLarge();
         // What even a catch-up leaves hanging, its sender cannot show either.
         if (!complete && !message.catchUp) behind.add(peer);
         if (changed) edits.push(edit);

@@ -156,6 +156,11 @@ export class Rooms {
       void this.#bus.publish("edited", { documentIds: entries.map((entry) => entry.documentId) });
   }
 
+  /** Closes a room whose document is about to be deleted. */
+  forget(id: string): Promise<void> {
+    return this.exclusively(id, (room) => this.#discard(room));
+  }
+
   /** Clients keep what was not acknowledged, and send it to the room that is loaded when they reconnect. */
   #discard(room: Room): void {
     if (!this.#discarded.has(room)) this.#evict(room.id);

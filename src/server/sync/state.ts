@@ -17,6 +17,17 @@ type ClockRange = Authorship["clocks"][number];
 export const textHash = (text: string): string =>
   createHash("sha256").update(text).digest("hex").slice(0, 12);
 
+export function replaceIn(text: Y.Text, hunks: Hunk[]): void {
+  text.applyDelta(
+    hunks.flatMap((hunk, index) => [
+      { retain: hunk.from - (hunks[index - 1]?.to ?? 0) },
+      // Yjs throws on a deletion of nothing from an empty text.
+      ...(hunk.to > hunk.from ? [{ delete: hunk.to - hunk.from }] : []),
+      { insert: hunk.text },
+    ]),
+  );
+}
+
 /** A document after its first `seq` log entries: the Y.Doc, and who inserted each part of it. */
 export class DocumentState {
   /** Only subdocuments use a guid, and making a random one is most of the cost of loading a short page. */
@@ -40,6 +51,16 @@ export class DocumentState {
       encoding.writeVarUint8Array(encoder, Y.encodeStateAsUpdate(this.doc));
       encoding.writeVarString(encoder, JSON.stringify(this.clocks()));
     });
+  }
+
+  /** The length of the text and of any fields, a number counting as one. */
+  get size(): number {
+    let size = 0;
+    for (const { _length, _map } of this.doc.share.values()) {
+      size += _length;
+      for (const { deleted } of _map.values()) if (!deleted) size++;
+    }
+    return size;
   }
 
   /** The text, and the version that names it. */
@@ -66,13 +87,13 @@ export class DocumentState {
    */
   apply({ authorId, update }: Edit, clients: number[]): { changed: boolean; complete: boolean } {
     const { store } = this.doc;
-    const lengthBefore = this.content.length;
+    const sizeBefore = this.size;
     const clocksBefore = clients.map((client) => ({ client, from: Y.getState(store, client) }));
     Y.applyUpdate(this.doc, update);
     const complete = !store.pendingStructs && !store.pendingDs;
     store.pendingStructs = null;
     store.pendingDs = null;
-    let changed = this.content.length !== lengthBefore;
+    let changed = this.size !== sizeBefore;
     for (const { client, from } of clocksBefore) {
       const to = Y.getState(store, client);
       if (to === from) continue;
@@ -82,20 +103,19 @@ export class DocumentState {
     return { changed, complete };
   }
 
-  /** Makes the server's own edit, as small replacements in the live text. */
-  edit(authorId: string, hunks: Hunk[]): Edit | undefined {
+  /** Runs `work` as an edit of the server's own. */
+  change(authorId: string, work: () => void): Edit | undefined {
     const client = this.doc.clientID;
     const from = Y.getState(this.doc.store, client);
-    const delta = hunks.flatMap((hunk, index) => [
-      { retain: hunk.from - (hunks[index - 1]?.to ?? 0) },
-      // Yjs throws on a deletion of nothing from an empty text.
-      ...(hunk.to > hunk.from ? [{ delete: hunk.to - hunk.from }] : []),
-      { insert: hunk.text },
-    ]);
-    const update = this.updateFrom(() => this.content.applyDelta(delta));
+    const update = this.updateFrom(work);
     const to = Y.getState(this.doc.store, client);
     if (to > from) this.#credit({ client, from, to, authorId });
     return update && { authorId, update };
+  }
+
+  /** Makes the server's own edit, as small replacements in the live text. */
+  edit(authorId: string, hunks: Hunk[]): Edit | undefined {
+    return this.change(authorId, () => replaceIn(this.content, hunks));
   }
 
   /** Makes line endings LF, as in every other write, and replaces NUL, which no other write would accept back. */
@@ -144,27 +164,29 @@ export interface Inspected {
   clients: number[];
   /** Whether it holds a CR or a NUL. */
   untidy: boolean;
+  /** Whether it holds anything but text for `content`, which only a workspace with fields allows. */
+  structured: boolean;
 }
 
 /**
- * Throws unless an update is well formed and holds only plain text
- * for `content`: an embed or a format mark would put every offset after it out of step with the Markdown.
+ * Throws unless an update is well formed and holds only plain text and values: an embed or a format mark
+ * would put every offset after it out of step with the Markdown.
  */
 export function inspectUpdate(update: Uint8Array): Inspected {
   const clients: number[] = [];
   let untidy = false;
+  let structured = false;
   for (const struct of Y.decodeUpdate(update).structs) {
     if (struct.length === 0) throw new Error("An update holds an empty item.");
     if (struct instanceof Y.Item) {
       // Before an item is integrated, its parent is a root's name, or null where a neighbour implies it.
       const parent: unknown = struct.parent;
       const isText = struct.content instanceof Y.ContentString || struct.content instanceof Y.ContentDeleted;
-      if (!isText || struct.parentSub !== null || (parent !== null && parent !== CONTENT)) {
-        throw new Error(`An update may only change the plain text of "${CONTENT}".`);
-      }
+      if (!isText && !(struct.content instanceof Y.ContentAny)) throw new Error("An update may only hold plain text.");
+      structured ||= !isText || struct.parentSub !== null || (parent !== null && parent !== CONTENT);
       untidy ||= struct.content instanceof Y.ContentString && /[\r\0]/.test(struct.content.str);
     }
     if (clients.at(-1) !== struct.id.client) clients.push(struct.id.client);
   }
-  return { clients, untidy };
+  return { clients, untidy, structured };
 }

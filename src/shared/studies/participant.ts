@@ -1,6 +1,6 @@
 import { ApiError, type Client, createClient, type Input } from "../client.ts";
 import { CloseCode } from "../sync.ts";
-import { PARTICIPANT_SOCKET, type SocketMessage, type View } from "./participation.ts";
+import { applyChatUpdate, type ChatState, PARTICIPANT_SOCKET, type SocketMessage, type View } from "./participation.ts";
 import type { State } from "./study.ts";
 
 type Submission = Input<"POST /api/participant/acts">;
@@ -26,6 +26,7 @@ export type Connection = "connecting" | "online" | "gone";
 
 const DRAFT_MS = 300;
 const SILENCE_MS = 15_000;
+const newActId = (): string => Math.random().toString(36).slice(2);
 const pauseBefore = (attempt: number): number => Math.min(3000, 100 * 2 ** attempt) * (0.5 + Math.random());
 
 /** Repeats a call that is safe to repeat, for as long as the server cannot be reached. */
@@ -51,8 +52,10 @@ export class Participant {
   connection: Connection = "connecting";
   /** The server's clock less this one. */
   clockOffset = 0;
+  /** The page's chats by component, once their history has come. */
+  readonly chats = new Map<string, ChatState>();
   readonly #link: Link;
-  readonly #listeners = new Set<(message?: SocketMessage) => void>();
+  readonly #listeners = new Set<() => void>();
   readonly #closed = new AbortController();
   readonly #drafts = new Map<string, Draft>();
   #socket: Socket | undefined;
@@ -69,8 +72,8 @@ export class Participant {
     this.#connect(0);
   }
 
-  /** Hears of every change of view or connection, and of every message. Gives the way to stop. */
-  subscribe(listener: (message?: SocketMessage) => void): () => void {
+  /** Hears of every change of view, chat or connection. Gives the way to stop. */
+  subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => void this.#listeners.delete(listener);
   }
@@ -86,12 +89,22 @@ export class Participant {
     this.#draftTimer = undefined;
     // All of the visit's drafts go each time, so that one which was refused is never silently missing later.
     const drafts = visit === this.view.visit ? [...this.#drafts.values()] : [];
-    const submission = { id: Math.random().toString(36).slice(2), visit, at: Date.now(), drafts, act };
-    const { signal } = this.#closed;
-    const sent = this.#sending.then(async () => {
-      this.#show(await persistently(() => this.api("POST /api/participant/acts", submission), signal));
+    const submission = { id: newActId(), visit, at: Date.now(), drafts, act };
+    return this.#inTurn(async () => {
+      this.#show(await this.api("POST /api/participant/acts", submission));
       return this.view;
     });
+  }
+
+  /** Gives the id that the message has in its chat, and the promise that it is saved. */
+  say(componentId: string, content: string): { id: string; saved: Promise<unknown> } {
+    const message = { id: newActId(), visit: this.view.visit, componentId, content };
+    const saved = this.#inTurn(() => this.api("POST /api/participant/messages", message));
+    return { id: `${this.view.sessionId}-${message.id}`, saved };
+  }
+
+  #inTurn<T>(call: () => Promise<T>): Promise<T> {
+    const sent = this.#sending.then(() => persistently(call, this.#closed.signal));
     this.#sending = sent.catch(() => {});
     return sent;
   }
@@ -103,13 +116,16 @@ export class Participant {
     this.#socket?.close();
   }
 
-  #tell(message?: SocketMessage): void {
-    for (const listener of this.#listeners) listener(message);
+  #tell(): void {
+    for (const listener of this.#listeners) listener();
   }
 
   #show(view: View): void {
     if (view.revision < this.view.revision) return;
-    if (view.visit !== this.view.visit) this.#drafts.clear();
+    if (view.visit !== this.view.visit) {
+      this.#drafts.clear();
+      this.chats.clear();
+    }
     this.view = view;
     this.clockOffset = view.now - Date.now();
     this.#tell();
@@ -144,7 +160,11 @@ export class Participant {
       const message: SocketMessage = JSON.parse(String(data));
       this.connection = "online";
       if (message.type === "view") this.#show(message.view);
-      this.#tell(message);
+      if (message.type === "chat" && message.visit === this.view.visit) {
+        const chat = this.chats.get(message.componentId) ?? { messages: [] };
+        this.chats.set(message.componentId, applyChatUpdate(chat, message.update));
+      }
+      this.#tell();
     });
   }
 }

@@ -33,8 +33,12 @@ export interface ShownProps {
     nextLabel: string;
   };
   timer: Omit<Props["timer"], "action"> & { endsAt: number };
-  chat: Props["chat"];
-  "live-workspace": Pick<Props["live-workspace"], "mode" | "fields" | "scope"> & { editable: boolean };
+  chat: Props["chat"] & { ended: boolean };
+  "live-workspace": Pick<Props["live-workspace"], "mode" | "fields" | "scope"> & {
+    editable: boolean;
+    /** For `/sync/{documentId}`, which takes the same subprotocols as the participant's socket. */
+    documentId: string;
+  };
   html: { state: State; height: number /** Required, not done, and in the way. */; missing: boolean };
   matchmaking: {
     status: MatchStatus;
@@ -61,6 +65,8 @@ export interface View {
   test?: { pageId: string; state: State } | undefined;
   layout: "inline" | "split";
   components: Shown[];
+  /** A timer has run out and is about to move them on. */
+  timeIsUp: boolean;
   /** An automatic move waits for answers; the `continue` act tries it again. */
   held: boolean;
   /** A fault of the study that kept them from going on. */
@@ -71,4 +77,38 @@ export interface View {
     | undefined;
 }
 
-export type SocketMessage = { type: "view"; view: View } | { type: "heartbeat" };
+export interface ChatMessage {
+  id: string;
+  /** A session's id, `agent:ID` or `system`. */
+  senderId: string;
+  senderType: "participant" | "agent" | "system";
+  name: string;
+  content: string;
+  createdAt: string;
+}
+
+/** One agent writes at a time. `writing` adds to its provisional text, which `idle` and `history` clear. */
+export type ChatUpdate =
+  | { type: "history"; messages: ChatMessage[] }
+  | { type: "message"; message: ChatMessage }
+  | { type: "writing"; senderId: string; text: string }
+  | { type: "idle" };
+
+export interface ChatState {
+  messages: ChatMessage[];
+  writing?: { senderId: string; text: string } | undefined;
+}
+
+export function applyChatUpdate({ messages, writing }: ChatState, update: ChatUpdate): ChatState {
+  if (update.type === "history") return { messages: update.messages };
+  if (update.type === "idle") return { messages };
+  if (update.type === "writing")
+    return { messages, writing: { senderId: update.senderId, text: (writing?.text ?? "") + update.text } };
+  const { message } = update;
+  return { messages: [...messages, message], writing: message.senderType === "participant" ? writing : undefined };
+}
+
+export type SocketMessage =
+  | { type: "view"; view: View }
+  | { type: "chat"; visit: number; componentId: string; update: ChatUpdate }
+  | { type: "heartbeat" };

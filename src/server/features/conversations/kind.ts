@@ -2,17 +2,6 @@
  * A run's kind decides who answers and with what. The queue, the log, the loop, cards, the budget, stop, retry
  * and undo are the same for every kind. To add one, write a `RunKind`, list it in src/server/run-kinds.ts, and
  * name it in the turn that you give to `runs.send`.
- *
- * A kind whose askers are not members, such as a room of participants with several agents, needs no more:
- *
- * - Its conversation has neither a page nor an owner, so no member's route opens it. Follow it with `runs.logs`.
- * - Its asker is an `Actor` with any `userId`. One that names no user has no rights, so it reaches no page.
- * - A message that starts no run is a `message` event, added through `runs.logs.append`.
- * - Each agent that should answer gets a `cued` turn of its own, with its `agentId` and a distinct `id`.
- *   `queueRun` can share the message's transaction; call `runs.wake` once for each afterwards. The room is then
- *   the `history` of its `material`.
- * - Its tools are operations like any other, and need not be listed in api.ts. Built in `agent`, they can close
- *   over the run.
  */
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Entry } from "../../agent/transcript.ts";
@@ -55,4 +44,13 @@ export interface RunKind<A extends Answerer = Answerer> {
   withoutModel?(run: Run): Promise<void>;
   /** Called after the last words, before the turn ends. */
   answered?(run: Run, model: LanguageModelV3): Promise<void>;
+}
+
+/**
+ * A kind for askers who are not members, such as a study's participants. It shares the queue, the log and stop,
+ * but calls the loop itself and has no cards. Nobody could retry its turns, so one that a restart cuts short is
+ * queued again: `answer` must be safe to repeat.
+ */
+export interface OwnKind {
+  answer(run: Run): Promise<void>;
 }

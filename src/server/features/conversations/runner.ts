@@ -6,10 +6,10 @@ import { Refusal } from "../../platform/errors.ts";
 import type { Tool } from "../operation.ts";
 import type { Services } from "../services.ts";
 import { Paused } from "./calls.ts";
-import type { RunKind } from "./kind.ts";
+import type { OwnKind, RunKind } from "./kind.ts";
 import { finishRun, type NewTurn, type Outcome, queueRun } from "./lifecycle.ts";
 import { ConversationLogs } from "./log.ts";
-import { findConversation, findRun, parseRun, type RunRecord } from "./records.ts";
+import { findConversation, findRun, parseRun, type RunRecord, saveRun } from "./records.ts";
 import { Run } from "./run.ts";
 import { work } from "./work.ts";
 
@@ -24,7 +24,7 @@ export class Runner {
   readonly logs: ConversationLogs;
   /** Every operation that an agent can be given. */
   tools: readonly Tool[] = [];
-  #kinds: Record<string, RunKind> = {};
+  #kinds: Record<string, RunKind | OwnKind> = {};
   readonly #services: () => Services;
   readonly #queues = new Map<string, Promise<void>>();
   readonly #working = new Map<string, { controller: AbortController; ended: Promise<void> }>();
@@ -37,13 +37,13 @@ export class Runner {
   }
 
   /** Fails the runs that the last process left running, and goes on with those that it left waiting. */
-  async start(tools: readonly Tool[], kinds: Record<string, RunKind>): Promise<void> {
+  async start(tools: readonly Tool[], kinds: Record<string, RunKind | OwnKind>): Promise<void> {
     this.#kinds = kinds;
     this.tools = tools;
     this.#services().bus.subscribe("erased", () => this.#abandonErased());
     const runs = this.#services().db.selectFrom("runs");
     for (const run of (await runs.selectAll().where("state", "=", "running").execute()).map(parseRun))
-      await this.logs.append(run.conversationId, (trx, add) => finishRun(trx, add, run, failed(INTERRUPTED)));
+      await this.#interrupt(run);
     const waiting = await runs.select("conversationId").where("state", "=", "queued").execute();
     for (const { conversationId } of waiting) this.wake(conversationId);
   }
@@ -51,8 +51,19 @@ export class Runner {
   /** A turn that names no kind is an AI_CHAT page's. */
   kind(name = "chat"): RunKind {
     const kind = this.#kinds[name];
-    if (!kind) throw new Error(`There is no kind of run called ${name}.`);
+    if (!kind || "answer" in kind) throw new Error(`There is no kind of run called ${name}.`);
     return kind;
+  }
+
+  #ownKind({ request }: RunRecord): OwnKind | undefined {
+    const kind = this.#kinds[request.kind ?? ""];
+    return kind && "answer" in kind ? kind : undefined;
+  }
+
+  #interrupt(run: RunRecord): Promise<void> {
+    return this.logs.append(run.conversationId, (trx, add) =>
+      this.#ownKind(run) ? saveRun(trx, run, { state: "queued" }) : finishRun(trx, add, run, failed(INTERRUPTED)),
+    );
   }
 
   async close(): Promise<void> {
@@ -154,7 +165,7 @@ export class Runner {
     const started = Date.now();
     const timeUp = (): void => controller.abort(overBudget(`${minutes} minutes`));
     const timer = setTimeout(timeUp, minutes * 60_000 - spent.milliseconds);
-    const error = await work(run, run.assignment).then(
+    const error = await (this.#ownKind(record)?.answer(run) ?? work(run, run.assignment)).then(
       () => undefined,
       (thrown: unknown) => (signal.aborted && !(thrown instanceof Paused) ? signal.reason : thrown),
     );
@@ -162,6 +173,7 @@ export class Runner {
     if (signal.reason === ERASED) return;
     spent.milliseconds += Date.now() - started;
 
+    if (error === INTERRUPTED) return this.#interrupt(record);
     const { card } = record.progress;
     if (!card) {
       const outcome = this.#outcomeOf(error);

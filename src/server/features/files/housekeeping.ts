@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import { scratchFolder } from "../../platform/data-folder.ts";
 import type { Services } from "../services.ts";
+import { discardErasedStudies } from "../studies/data/erase.ts";
 import { discardAbandonedImports } from "../transfer/staging.ts";
 import { sweepBlobs } from "./store.ts";
 import { expireUploads } from "./uploads.ts";
@@ -15,6 +16,7 @@ export function keepStorageTidy(services: Services): () => Promise<void> {
     running = running
       .then(() => discardAbandonedImports(services))
       .then(() => expireUploads(services))
+      .then(() => discardErasedStudies(services))
       .then(() => sweepBlobs(services))
       .catch((err: unknown) => services.log.error({ err }, "Storage could not be freed"));
   };

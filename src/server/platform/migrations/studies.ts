@@ -50,6 +50,8 @@ export interface StudyTables {
     endedAt: number | null;
     /** Set while their group takes them to have left. */
     droppedAt: number | null;
+    /** What agents have spent in answering it. */
+    tokens: number;
   };
   /** `timestamp` is the emitter's clock, and `createdAt` the server's. */
   studyEvents: {
@@ -80,12 +82,19 @@ export interface StudyTables {
     treatment: string | null;
     matchedAt: number;
   };
+  /** `id` is its conversation's. */
+  studyRooms: { id: string; studyId: string; cohort: string; groupId: string };
+  /** Finds a room's messages among its conversation's events. `turn` is `seq`, or for an answer its cue's. */
+  studyMessages: { id: Generated<number>; studyId: string; roomId: string; seq: number; senderId: string; turn: number };
+  /** `id` is its live document's. `mode` is the last that it was opened in, and `fields` all that it has had. */
+  studyWorkspaces: { id: string; studyId: string; cohort: string; groupId: string; mode: "freeform" | "structured"; fields: string; createdAt: number };
   /** How often each condition has been assigned. `draw` is `pool:ID`, `session:KEY` or `group:KEY`. */
   studyCounts: { studyId: string; cohort: string; draw: string; condition: string; count: number };
 }
 
 export async function studies(db: Db): Promise<void> {
   const { schema } = db;
+  const serial = isPostgres(db) ? sql`bigint generated always as identity` : "integer";
   await schema
     .createTable("studies")
     .addColumn("id", "text", (column) => ownedBy("pages")(column).primaryKey())
@@ -126,10 +135,11 @@ export async function studies(db: Db): Promise<void> {
     .addColumn("updatedAt", "bigint", required)
     .addColumn("endedAt", "bigint")
     .addColumn("droppedAt", "bigint")
+    .addColumn("tokens", "bigint", required)
     .execute();
   await schema
     .createTable("studyEvents")
-    .addColumn("id", isPostgres(db) ? sql`bigint generated always as identity` : "integer", primary)
+    .addColumn("id", serial, primary)
     .addColumn("studyId", "text", required)
     .addColumn("sessionId", "text", ownedBy("studySessions"))
     .addColumn("type", "text", required)
@@ -175,7 +185,37 @@ export async function studies(db: Db): Promise<void> {
     .addColumn("count", "integer", required)
     .addPrimaryKeyConstraint("studyCountsKey", ["studyId", "cohort", "draw", "condition"])
     .execute();
+  await schema
+    .createTable("studyRooms")
+    .addColumn("id", "text", (column) => ownedBy("conversations")(column).primaryKey())
+    .addColumn("studyId", "text", required)
+    .addColumn("cohort", "text", required)
+    .addColumn("groupId", "text", required)
+    .execute();
+  await schema
+    .createTable("studyMessages")
+    .addColumn("id", serial, primary)
+    .addColumn("studyId", "text", required)
+    .addColumn("roomId", "text", ownedBy("studyRooms"))
+    .addColumn("seq", "integer", required)
+    .addColumn("senderId", "text", required)
+    .addColumn("turn", "integer", required)
+    .execute();
+  await schema
+    .createTable("studyWorkspaces")
+    .addColumn("id", "text", primary)
+    .addColumn("studyId", "text", required)
+    .addColumn("cohort", "text", required)
+    .addColumn("groupId", "text", required)
+    .addColumn("mode", "text", required)
+    .addColumn("fields", "text", required)
+    .addColumn("createdAt", "bigint", required)
+    .execute();
   for (const [table, ...columns] of [
+    ["studyRooms", "studyId", "groupId"],
+    ["studyMessages", "studyId", "id"],
+    ["studyMessages", "roomId", "turn"],
+    ["studyWorkspaces", "studyId", "groupId"],
     ["studySessions", "studyId", "identity"],
     ["studySessions", "studyId", "createdAt", "id"],
     ["studyEvents", "studyId", "id"],

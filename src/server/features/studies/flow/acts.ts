@@ -3,14 +3,15 @@ import { LIMITS } from "../../../../shared/limits.ts";
 import { isStatePath, stateProblem } from "../../../../shared/studies/state.ts";
 import type { Component, Json, State } from "../../../../shared/studies/study.ts";
 import { notFound, Refusal } from "../../../platform/errors.ts";
+import type { Services } from "../../services.ts";
+import { placeOf } from "../places.ts";
+import { contentsOf } from "../workspace/workspaces.ts";
 import type { StudyChange } from "./change.ts";
 import { settle } from "./clock.ts";
 import { endWait, joinQueue, moveAfter, waitingIn } from "./matchmaking.ts";
 import { applySetState, follow, followOrHold, goTo } from "./navigation.ts";
 import { currentStep, stepBack, stepOn } from "./paged.ts";
 import { own, type Session } from "./session.ts";
-
-const REMEMBERED_ACTS = 20;
 
 const nestsWithin = (value: unknown, room: number): boolean =>
   typeof value !== "object" ||
@@ -73,25 +74,43 @@ function saveDrafts(session: Session, drafts: Submission["drafts"]): void {
 /** The type that a hook which the browser reports is logged under by default. */
 function eventType({ type }: Component, hook: string): string | undefined {
   if (type === "html") return hook;
+  if (type === "live-workspace") return hook === "onEdit" ? "workspace_edit" : undefined;
   if (type === "media")
     return /^on(Play|Pause|Seek|Complete|Error)$/.test(hook) ? `media_${hook.toLowerCase()}` : undefined;
   return type === "chat" && /^on(MessageReceive|Typing\w+)$/.test(hook) ? "chat_event" : undefined;
 }
 
+type Report = Extract<Act, { type: "event" }>;
+
 /** An event may arrive just after the server has moved its sender on, and still belongs in the data. */
-function logEvent(
-  session: Session,
-  visit: number,
-  { componentId, hook, data }: Extract<Act, { type: "event" }>,
-): void {
+function sourceOf(session: Session, visit: number, { componentId }: Report): { component: Component; pageId: string } | undefined {
   const { number, previousPageId } = session.visit;
   const pageId = visit === number ? session.row.pageId : visit === number - 1 ? previousPageId : undefined;
-  if (pageId === undefined) return;
+  if (pageId === undefined) return undefined;
   const component = own(session.study.pages, pageId)?.components.find(({ id }) => id === componentId);
-  const type = (component && eventType(component, hook)) ?? notFound("hook");
-  const always = component?.type === "html";
+  return { component: component ?? notFound("part of the page"), pageId };
+}
+
+/** The browser says only that a workspace was saved. What it holds is the server's to say, before the transaction. */
+export async function addWorkspaceData({ rooms }: Pick<Services, "rooms">, session: Session, { visit, act }: Submission): Promise<void> {
+  if (act.type !== "event") return;
+  const { component, pageId } = sourceOf(session, visit, act) ?? {};
+  if (component?.type !== "live-workspace") return;
+  const { id, groupId } = placeOf(session, component, pageId);
+  const contents = component.events.onEdit && (await rooms.settled(id, ({ state }) => contentsOf(state.doc, component)));
+  act.data = { groupId, ...contents };
+}
+
+function logEvent(session: Session, visit: number, report: Report): void {
+  const source = sourceOf(session, visit, report);
+  if (!source) return;
+  const { component, pageId } = source;
+  const { hook, data } = report;
+  const type = eventType(component, hook) ?? notFound("hook");
+  const always = component.type === "html";
   const named = always && hook === "onLoad" ? { event: hook } : undefined;
-  if (component) session.emit(component, hook, type, { ...named, ...data }, { always, pageId });
+  session.emit(component, hook, type, { ...named, ...data }, { always, pageId });
+  if (component.type === "live-workspace") session.log(type, { groupId: data?.groupId ?? null });
   session.checkRoom();
 }
 
@@ -157,9 +176,7 @@ async function perform(
 /** Does what a participant did, exactly once, if they are still on the page where they did it. */
 export async function submit(change: StudyChange, session: Session, submission: Submission): Promise<void> {
   const { id, visit, at, drafts, act } = submission;
-  const { progress } = session;
-  if (progress.acts.includes(id)) return;
-  progress.acts = [...progress.acts, id].slice(-REMEMBERED_ACTS);
+  if (!session.isNew(id)) return;
   const isCurrent = (): boolean => visit === session.visit.number && !session.ended;
   // Before the clock, so that answers which arrive as time runs out are among those kept.
   if (isCurrent()) saveDrafts(session, drafts);

@@ -1,4 +1,5 @@
 import { LIMITS } from "../../../../shared/limits.ts";
+import { readNumber } from "../../../../shared/studies/numbers.ts";
 import type { Answer, Item, Json, State, Survey } from "../../../../shared/studies/study.ts";
 import { normalizeText } from "../../../../shared/text.ts";
 import { own } from "./session.ts";
@@ -9,8 +10,6 @@ interface Read {
   problem?: string;
 }
 
-const DECIMAL = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-
 const blankOf = ({ type }: Answer): Json => (type === "numeric" ? null : type === "multi_select" ? [] : "");
 
 export const isBlank = (value: Json | undefined): boolean =>
@@ -19,15 +18,10 @@ export const isBlank = (value: Json | undefined): boolean =>
   (typeof value === "string" && value.trim() === "") ||
   (Array.isArray(value) && value.length === 0);
 
-function readNumber(given: Json, { min, max }: { min?: number; max?: number }): Read {
-  const text = String(given).normalize("NFKC").replace("\u2212", "-").trim();
-  const value = Number(text);
-  // A comma separates thousands in some countries and decimals in others.
-  if (typeof given === "object" || !DECIMAL.test(text) || !Number.isFinite(value))
-    return {
-      value: null,
-      problem: text.includes(",") ? "Enter a number without commas, like 1250.5." : "Enter a number.",
-    };
+function readInRange(given: Json, { min, max }: { min?: number; max?: number }): Read {
+  const read = readNumber(typeof given === "object" ? JSON.stringify(given) : String(given));
+  const { value } = read;
+  if (value === null) return read;
   if (min !== undefined && value < min) return { value: null, problem: `Enter ${min} or more.` };
   if (max !== undefined && value > max) return { value: null, problem: `Enter ${max} or less.` };
   return { value };
@@ -37,7 +31,7 @@ function readAnswer({ answer, required }: Item, given: Json | undefined): Read {
   const blank = blankOf(answer);
   if (given === undefined || isBlank(given))
     return required ? { value: blank, problem: "This question needs an answer." } : { value: blank };
-  if (answer.type === "numeric") return readNumber(given, answer);
+  if (answer.type === "numeric") return readInRange(given, answer);
   if ("choices" in answer) {
     const picked = new Set([given].flat().map(String));
     const values = answer.choices.map(({ value }) => value).filter((value) => picked.has(value));

@@ -86,19 +86,10 @@ export class StudyChange {
       if (!this.#changed.has(id) && JSON.stringify(rowOf(session)) === JSON.stringify(before)) continue;
       row.revision++;
       row.updatedAt = Date.now();
-      const {
-        pageId,
-        groupId,
-        state,
-        progress: saved,
-        revision,
-        updatedAt,
-        endedAt,
-        droppedAt,
-      } = rowOf(session);
+      const { pageId, groupId, state, progress: saved, revision, tokens, updatedAt, endedAt, droppedAt } = rowOf(session);
       await db
         .updateTable("studySessions")
-        .set({ pageId, groupId, state, progress: saved, revision, updatedAt, endedAt, droppedAt })
+        .set({ pageId, groupId, state, progress: saved, revision, tokens, updatedAt, endedAt, droppedAt })
         .where("id", "=", id)
         .execute();
       this.#changed.add(id);

@@ -46,7 +46,7 @@ export async function addSession(
     .insertInto("studySessions")
     .values({
       ...entrant,
-      ...{ id, studyId, pageId: study.initialPageId, revision: 0, createdAt: now, updatedAt: now },
+      ...{ id, studyId, pageId: study.initialPageId, revision: 0, tokens: 0, createdAt: now, updatedAt: now },
       ...{ state: JSON.stringify(state), progress: JSON.stringify(progress) },
     })
     .execute();

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { LIMITS } from "../../../../shared/limits.ts";
 import type { View } from "../../../../shared/studies/participation.ts";
-import { operation } from "../../operation.ts";
-import { Submission, submit } from "./acts.ts";
+import { Nothing, operation } from "../../operation.ts";
+import { sendMessage } from "../chat/rooms.ts";
+import { addWorkspaceData, Submission, submit } from "./acts.ts";
 import { changeStudy } from "./change.ts";
 import { Entry, enterStudy } from "./entry.ts";
 import { participantToken } from "./tokens.ts";
@@ -45,12 +47,29 @@ export const participantOperations = [
     output: PageView,
     async handler(context, submission) {
       const { id, row } = context.participant;
+      await addWorkspaceData(context, context.participant, submission);
       const session = await changeStudy(context, row.studyId, async (change) => {
         const current = await change.session(id);
         await submit(change, current, submission);
         return current;
       });
       return viewOf(context.db, session);
+    },
+  }),
+  operation({
+    name: "say",
+    description: "Sends a participant's message to a chat on their page. It comes back on their socket.",
+    group: "participant",
+    effect: "write",
+    route: "POST /api/participant/messages",
+    input: Submission.pick({ id: true, visit: true }).extend({
+      componentId: z.string(),
+      content: z.string().max(LIMITS.study.messageChars).regex(/\S/, "must not be empty"),
+    }),
+    output: Nothing,
+    async handler(context, message) {
+      await sendMessage(context, context.participant, message);
+      return {};
     },
   }),
 ] as const;

@@ -28,6 +28,8 @@ export interface Part {
   match?: MatchStatus;
   done?: boolean;
   missing?: boolean;
+  /** The room that a chat has opened. */
+  joined?: string;
 }
 
 /** A move that the study makes by itself. A timer's is `forced`: no missing answer holds it up. */
@@ -44,6 +46,7 @@ export interface Visit {
   leaving?: Move | undefined;
   held?: Action | undefined;
   error?: string | undefined;
+  chatEnded?: boolean;
 }
 
 export interface Progress {
@@ -74,6 +77,8 @@ interface Logging {
   response?: boolean;
   pageId?: string;
 }
+
+const REMEMBERED_ACTS = 50;
 
 export const own = <T>(record: Record<string, T>, key: string): T | undefined =>
   Object.hasOwn(record, key) ? record[key] : undefined;
@@ -139,6 +144,14 @@ export class Session {
     const part: Part = {};
     this.visit.parts.push([id, part]);
     return part;
+  }
+
+  /** True the first time that it is given an act's or a message's id. */
+  isNew(actId: string): boolean {
+    const { acts } = this.progress;
+    if (acts.includes(actId)) return false;
+    this.progress.acts = [...acts, actId].slice(-REMEMBERED_ACTS);
+    return true;
   }
 
   set(path: string, value: Json): void {

@@ -2,6 +2,7 @@ import type { Shown, ShownSurvey, View } from "../../../../shared/studies/partic
 import { fillTemplate } from "../../../../shared/studies/state.ts";
 import type { Component, Props, Survey } from "../../../../shared/studies/study.ts";
 import type { Db } from "../../../platform/database.ts";
+import { placeOf } from "../places.ts";
 import { moveAfter } from "./matchmaking.ts";
 import { currentStep } from "./paged.ts";
 import { own, type Part, type Session } from "./session.ts";
@@ -66,10 +67,11 @@ function show(session: Session, component: Component): Shown | undefined {
         : { ...base, type, props: { ...props, endsAt: part.endsAt } };
     }
     case "chat":
-      return { ...base, type, props: withAvatars(session, component.props) };
+      return { ...base, type, props: { ...withAvatars(session, component.props), ended: !!session.visit.chatEnded } };
     case "live-workspace": {
       const { mode, fields, scope, editableBy } = component.props;
-      return { ...base, type, props: { mode, fields, scope, editable: editableBy !== "agent" } };
+      const documentId = placeOf(session, component).id;
+      return { ...base, type, props: { mode, fields, scope, documentId, editable: editableBy !== "agent" } };
     }
     case "html": {
       const { read, height } = component.props;
@@ -122,6 +124,7 @@ export async function viewOf(db: Db, session: Session): Promise<View> {
     test: row.cohort === "" ? undefined : { pageId: page.id, state: session.state },
     layout: page.layout,
     components: components.flatMap((component) => show(session, component) ?? []),
+    timeIsUp: visit.leaving?.forced === true,
     held: visit.held !== undefined,
     error: visit.error,
     ended: ended ? { redirectUrl: page.endRedirectUrl, canRestart: canRestart(session) } : undefined,

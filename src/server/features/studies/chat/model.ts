@@ -1,0 +1,41 @@
+import type { LanguageModelV3 } from "@ai-sdk/provider";
+import { isProviderId, type ProviderId } from "../../../../shared/models.ts";
+import type { StudyAgent } from "../../../../shared/studies/study.ts";
+import { languageModel } from "../../../agent/providers.ts";
+import { Refusal } from "../../../platform/errors.ts";
+import {
+  type Connected,
+  connectedProviders,
+  type ModelServices,
+  requireConnection,
+  usualBaseUrl,
+} from "../../models/connections.ts";
+
+/** A bare name goes to the provider that makes such models. */
+function parseModel(name: string, connected: Connected[]): { provider: ProviderId; modelId: string } {
+  const [prefix = "", ...rest] = name.split("/");
+  if (rest.length > 0 && isProviderId(prefix)) return { provider: prefix, modelId: rest.join("/") };
+  const has = (id: ProviderId): boolean => connected.some(({ provider }) => provider === id);
+  const other = !has("openai") && has("compatible") ? "compatible" : "openai";
+  return { provider: /^claude/i.test(name) ? "anthropic" : /^gemini/i.test(name) ? "google" : other, modelId: name };
+}
+
+/** An agent's model, on the study's own keys if it has any, and else on the server's. */
+export async function studyModel(services: ModelServices, sealedKeys: string | null, agent: StudyAgent): Promise<LanguageModelV3> {
+  const keys: Record<string, string> = JSON.parse(sealedKeys ? services.vault.open(sealedKeys) : "{}");
+  const owned = Object.entries(keys).flatMap(([provider, apiKey]): Connected[] => {
+    if (!isProviderId(provider)) return [];
+    const baseUrl = usualBaseUrl(services.settings.env, provider) ?? "";
+    return [{ provider, open: () => ({ provider, baseUrl, apiKey }) }];
+  });
+  const connected = owned.length > 0 ? owned : await connectedProviders(services);
+  const { provider, modelId } = parseModel(agent.model, connected);
+  if (owned.length > 0 && !Object.hasOwn(keys, provider))
+    throw new Refusal("unavailable", `The study has keys of its own, but none for ${provider}, which ${agent.model} needs.`);
+  const model = await languageModel(requireConnection(connected, provider), modelId);
+  const { reasoningEffort } = agent;
+  if (provider !== "openai" || !reasoningEffort) return model;
+  const { wrapLanguageModel, defaultSettingsMiddleware } = await import("ai");
+  const settings = { providerOptions: { openai: { reasoningEffort } } };
+  return wrapLanguageModel({ model, middleware: defaultSettingsMiddleware({ settings }) });
+}
