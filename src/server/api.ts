@@ -29,7 +29,9 @@ import { trashOperations } from "./features/pages/trash.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
 import { studyOperations } from "./features/studies/operations.ts";
+import { studyDataOperations } from "./features/studies/data/operations.ts";
 import { participantOperations } from "./features/studies/flow/operations.ts";
+import { testRunOperations } from "./features/studies/test-runs.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
 import { transferOperations } from "./features/transfer/operations.ts";
 
@@ -66,6 +68,8 @@ const all = [
   ...agentOperations,
   ...agentTools,
   ...participantOperations,
+  ...testRunOperations,
+  ...studyDataOperations,
 ] as const;
 
 /** Everything that the product can do. */

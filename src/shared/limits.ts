@@ -55,6 +55,7 @@ export const LIMITS = {
     messageChars: 20_000,
     replySeconds: 60,
     replySteps: 8,
+    testParticipants: 2000,
     csvColumns: 16_000,
   },
   listItems: 1000,

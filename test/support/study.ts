@@ -2,8 +2,10 @@ import { expect, onTestFinished } from "vitest";
 import { WebSocket } from "ws";
 import { newId } from "../../src/server/platform/ids.ts";
 import { createClient, type Input } from "../../src/shared/client.ts";
+import type { ExportFile } from "../../src/shared/studies/exports.ts";
 import { Participant } from "../../src/shared/studies/participant.ts";
 import type { Caller } from "./people.ts";
+import { openDocument } from "./sync.ts";
 
 /** Uploads a study that anyone may enter, from YAML or from an object. */
 export function publishStudy(researcher: Caller, study: string | object, more = {}) {
@@ -22,6 +24,7 @@ export async function participate(
   const entered = await createClient({ url, headers })("POST /api/participate/{configId}", {
     configId,
     key,
+    url,
     ...entry,
   });
   const participant = new Participant({ url, WebSocket }, entered);
@@ -30,6 +33,7 @@ export async function participate(
   const shown = (type: string) => participant.view.components.filter((each) => each.type === type);
   return Object.assign(participant, {
     key,
+    url,
     id: entered.view.sessionId,
     shown,
     text: () =>
@@ -42,4 +46,26 @@ export async function participate(
       return participant.act({ type: "click", componentId: row.id, buttonId });
     },
   });
+}
+
+/** A stock client on the workspace of a participant's page. */
+export function openWorkspace({ shown, token, url }: Awaited<ReturnType<typeof participate>>) {
+  return openDocument({ url, headers: {} } as Caller, shown("live-workspace")[0].props.documentId, [
+    "coterie",
+    token,
+  ]);
+}
+
+/** One of a study's files, as rows. */
+export async function exported(researcher: Caller, studyId: string, file: ExportFile, more = {}) {
+  const response = await researcher.api.fetch("GET /api/studies/{studyId}/export", {
+    studyId,
+    file,
+    format: "jsonl",
+    ...more,
+  });
+  return (await response.text())
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 }

@@ -7,10 +7,10 @@ import type { Caller } from "./people.ts";
 export const syncUrl = (person: Caller) => `${person.url.replace("http", "ws")}/sync`;
 
 /** A stock y-websocket client on a page, synced. It disconnects when the test ends. */
-export async function openDocument(person: Caller, pageId: string) {
+export async function openDocument(person: Caller, pageId: string, protocols: string[] = []) {
   class Authenticated extends WebSocket {
     constructor(url: string) {
-      super(url, { headers: person.headers });
+      super(url, protocols, { headers: person.headers });
       this.on("error", () => {});
     }
   }

@@ -37,7 +37,11 @@ export function tokenOfSocket({ headers }: IncomingMessage): string | undefined 
 /** Whether the actor may edit the document. Throws if they may not even read it. */
 async function mayEdit({ db }: Services, actor: Actor, id: string): Promise<boolean> {
   requireAllowed(actor, "pages", "read");
-  const workspace = await db.selectFrom("studyWorkspaces").select("studyId").where("id", "=", id).executeTakeFirst();
+  const workspace = await db
+    .selectFrom("studyWorkspaces")
+    .select("studyId")
+    .where("id", "=", id)
+    .executeTakeFirst();
   // A study's editors watch its workspaces, and never write in them.
   if (workspace) return requirePage({ db, actor }, workspace.studyId, "editor").then(() => false);
   const page = await requireDocument({ db, actor }, id, "viewer");
@@ -79,8 +83,13 @@ async function admitParticipant(token: string, services: Services, id: string): 
           revoked(close, error instanceof Refusal);
         }
       };
-      const stop = services.bus.subscribe("study", ({ sessionIds }) => (sessionIds.includes(session.id) ? check() : undefined));
-      return { stop, checked: check() };
+      const stops = [
+        services.bus.subscribe("study", ({ sessionIds }) =>
+          sessionIds.includes(session.id) ? check() : undefined,
+        ),
+        services.bus.subscribe("access", ({ userId }) => (userId ? undefined : check())),
+      ];
+      return { checked: check(), stop: () => void stops.map((stop) => stop()) };
     },
   };
 }

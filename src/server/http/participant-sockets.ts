@@ -5,12 +5,12 @@ import { LIMITS } from "../../shared/limits.ts";
 import { PARTICIPANT_SOCKET, type SocketMessage } from "../../shared/studies/participation.ts";
 import { CloseCode } from "../../shared/sync.ts";
 import type { Services } from "../features/services.ts";
+import { ChatFeeds } from "../features/studies/chat/feeds.ts";
 import { Presence, RENEW_MS } from "../features/studies/flow/presence.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { viewOf } from "../features/studies/flow/view.ts";
-import { tokenOfSocket } from "./admission.ts";
-import { ChatFeeds } from "../features/studies/chat/feeds.ts";
 import { Refusal } from "../platform/errors.ts";
+import { tokenOfSocket } from "./admission.ts";
 
 const SOCKETS_PER_SESSION = 8;
 
@@ -37,6 +37,8 @@ export class ParticipantSockets {
     this.#services = services;
     this.#presence = new Presence(services);
     this.#inBackground(this.#presence.forgetEarlier());
+    // A study that goes to the trash lets go of its participants.
+    services.bus.subscribe("access", () => this.#inBackground(this.#refreshTrashed()));
     services.bus.subscribe("study", ({ sessionIds }) => {
       for (const id of sessionIds) this.#inBackground(this.#refresh(id));
     });
@@ -95,6 +97,11 @@ export class ParticipantSockets {
       for (const socket of open.sockets.keys()) socket.close(code, "This session cannot go on now.");
       if (!(error instanceof Refusal)) throw error;
     }
+  }
+
+  async #refreshTrashed(): Promise<void> {
+    if (this.#sessions.size > 0)
+      for (const id of await this.#presence.inTrashedStudies()) await this.#refresh(id);
   }
 
   #checkPulses(): void {

@@ -6,8 +6,8 @@ import { Refusal } from "../platform/errors.ts";
 import { checkLength } from "./documents.ts";
 import { merge } from "./merge.ts";
 import type { Writable } from "./peer.ts";
-import { replaceIn } from "./state.ts";
 import type { Rooms } from "./rooms.ts";
+import { replaceIn } from "./state.ts";
 
 /** A number is one value, as it was typed: merged as text, a concurrent 5 and 7 would become 57. */
 export interface FieldName {
@@ -23,7 +23,11 @@ export const readField = (doc: Y.Doc, { id, type }: FieldName): string =>
 /** Throws unless what `client` has added since `from` is plain text or typed numbers, in these parts only. */
 export function checkAdditions(doc: Y.Doc, client: number, from: number, { texts, numbers }: Writable): void {
   const structs = doc.store.clients.get(client) ?? [];
-  for (let index = structs.length - 1, item = structs[index]; item && item.id.clock + item.length > from; item = structs[--index]) {
+  for (
+    let index = structs.length - 1, item = structs[index];
+    item && item.id.clock + item.length > from;
+    item = structs[--index]
+  ) {
     if (!(item instanceof Y.Item) || !(item.parent instanceof Y.AbstractType)) continue;
     const { content, parentSub } = item;
     const root = Y.findRootTypeKey(item.parent);
@@ -31,7 +35,10 @@ export function checkAdditions(doc: Y.Doc, client: number, from: number, { texts
     const fits =
       parentSub === null
         ? texts.includes(root) && !(content instanceof Y.ContentAny)
-        : root === NUMBERS && numbers.includes(parentSub) && (content instanceof Y.ContentDeleted || (content instanceof Y.ContentAny && content.arr.every(isNumber)));
+        : root === NUMBERS &&
+          numbers.includes(parentSub) &&
+          (content instanceof Y.ContentDeleted ||
+            (content instanceof Y.ContentAny && content.arr.every(isNumber)));
     if (!fits) throw new Error("An update changes something that is not one of the document's fields.");
   }
 }
@@ -54,8 +61,16 @@ export function writeFields(
     });
     const clashing = planned.filter(({ overlaps }) => overlaps.length > 0).map(({ field }) => field.id);
     if (clashing.length > 0)
-      throw new Refusal("conflict", `Someone changed ${clashing.join(", ")} meanwhile, so nothing was written.`);
-    checkLength(planned.reduce((size, { current, edits }) => size + applyHunks(current, edits).length - current.length, state.size));
+      throw new Refusal(
+        "conflict",
+        `Someone changed ${clashing.join(", ")} meanwhile, so nothing was written.`,
+      );
+    checkLength(
+      planned.reduce(
+        (size, { current, edits }) => size + applyHunks(current, edits).length - current.length,
+        state.size,
+      ),
+    );
     const edit = state.change(authorId, () => {
       for (const { field, edits } of planned) {
         if (field.type !== "number") replaceIn(state.doc.getText(fieldText(field.id)), edits);

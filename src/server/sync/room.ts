@@ -1,7 +1,7 @@
 import * as Y from "yjs";
-import { checkAdditions } from "./fields.ts";
 import { LIMITS } from "../../shared/limits.ts";
 import { CloseCode, CONTENT } from "../../shared/sync.ts";
+import { checkAdditions } from "./fields.ts";
 import { type Entry, encodeEdits, type Loaded } from "./log.ts";
 import {
   catchUpMessage,
@@ -133,9 +133,11 @@ export class Room {
         blame.peer = peer;
         const edit = { authorId: peer.authorId, update: message.update };
         const { writable } = peer;
-        const clocks = writable && message.clients.map((client) => [client, Y.getState(state.doc.store, client)] as const);
+        const clocks =
+          writable && message.clients.map((client) => [client, Y.getState(state.doc.store, client)] as const);
         const { changed, complete } = state.apply(edit, message.clients);
-        if (writable) for (const [client, from] of clocks ?? []) checkAdditions(state.doc, client, from, writable);
+        if (writable)
+          for (const [client, from] of clocks ?? []) checkAdditions(state.doc, client, from, writable);
         if (state.size > LIMITS.documentChars) throw new TooLarge();
         // What even a catch-up leaves hanging, its sender cannot show either.
         if (!complete && !message.catchUp) behind.add(peer);

@@ -182,7 +182,8 @@ export function inspectUpdate(update: Uint8Array): Inspected {
       // Before an item is integrated, its parent is a root's name, or null where a neighbour implies it.
       const parent: unknown = struct.parent;
       const isText = struct.content instanceof Y.ContentString || struct.content instanceof Y.ContentDeleted;
-      if (!isText && !(struct.content instanceof Y.ContentAny)) throw new Error("An update may only hold plain text.");
+      if (!isText && !(struct.content instanceof Y.ContentAny))
+        throw new Error("An update may only hold plain text.");
       structured ||= !isText || struct.parentSub !== null || (parent !== null && parent !== CONTENT);
       untidy ||= struct.content instanceof Y.ContentString && /[\r\0]/.test(struct.content.str);
     }

@@ -6,5 +6,8 @@ export function readNumber(typed: string): { value: number | null; problem?: str
   const value = Number(text);
   if (text === "") return { value: null };
   if (DECIMAL.test(text) && Number.isFinite(value)) return { value };
-  return { value: null, problem: text.includes(",") ? "Enter a number without commas, like 1250.5." : "Enter a number." };
+  return {
+    value: null,
+    problem: text.includes(",") ? "Enter a number without commas, like 1250.5." : "Enter a number.",
+  };
 }

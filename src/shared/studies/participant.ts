@@ -1,6 +1,12 @@
 import { ApiError, type Client, createClient, type Input } from "../client.ts";
 import { CloseCode } from "../sync.ts";
-import { applyChatUpdate, type ChatState, PARTICIPANT_SOCKET, type SocketMessage, type View } from "./participation.ts";
+import {
+  applyChatUpdate,
+  type ChatState,
+  PARTICIPANT_SOCKET,
+  type SocketMessage,
+  type View,
+} from "./participation.ts";
 import type { State } from "./study.ts";
 
 type Submission = Input<"POST /api/participant/acts">;
@@ -41,6 +47,13 @@ export async function persistently<T>(call: () => Promise<T>, signal?: AbortSign
   }
 }
 
+const clientOf = (url: string, token: string): Client =>
+  createClient({ url, headers: { authorization: `Bearer ${token}` } });
+
+/** For a session that someone else began, as in a preview. */
+export const viewByToken = (url: string, token: string): Promise<View> =>
+  persistently(() => clientOf(url, token)("GET /api/participant/view"));
+
 /**
  * One participant's side of a session, for their page and for simulations alike. It keeps the view current,
  * and sends acts one at a time, each until it is acknowledged.
@@ -66,7 +79,7 @@ export class Participant {
   constructor(link: Link, { token, view }: { token: string; view: View }) {
     this.#link = link;
     this.token = token;
-    this.api = createClient({ url: link.url, headers: { authorization: `Bearer ${token}` } });
+    this.api = clientOf(link.url, token);
     this.view = view;
     this.#show(view);
     this.#connect(0);

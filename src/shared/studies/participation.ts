@@ -62,7 +62,15 @@ export interface View {
   visit: number;
   now: number;
   /** Only in a preview or simulation, since a page's id may name a condition. */
-  test?: { pageId: string; state: State } | undefined;
+  test?:
+    | {
+        pageId: string;
+        state: State;
+        /** Something will happen by itself, which the `skip` act brings forward; when `moving`, a move. */
+        timed: boolean;
+        moving: boolean;
+      }
+    | undefined;
   layout: "inline" | "split";
   components: Shown[];
   /** A timer has run out and is about to move them on. */
@@ -105,7 +113,10 @@ export function applyChatUpdate({ messages, writing }: ChatState, update: ChatUp
   if (update.type === "writing")
     return { messages, writing: { senderId: update.senderId, text: (writing?.text ?? "") + update.text } };
   const { message } = update;
-  return { messages: [...messages, message], writing: message.senderType === "participant" ? writing : undefined };
+  return {
+    messages: [...messages, message],
+    writing: message.senderType === "participant" ? writing : undefined,
+  };
 }
 
 export type SocketMessage =

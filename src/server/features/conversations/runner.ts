@@ -62,7 +62,9 @@ export class Runner {
 
   #interrupt(run: RunRecord): Promise<void> {
     return this.logs.append(run.conversationId, (trx, add) =>
-      this.#ownKind(run) ? saveRun(trx, run, { state: "queued" }) : finishRun(trx, add, run, failed(INTERRUPTED)),
+      this.#ownKind(run)
+        ? saveRun(trx, run, { state: "queued" })
+        : finishRun(trx, add, run, failed(INTERRUPTED)),
     );
   }
 

@@ -33,7 +33,7 @@ function rangeOf(header: string | undefined, size: number): ByteRange | "unsatis
 }
 
 /** Waits for the first chunk, so that bytes which cannot be read give an error instead of a cut-off answer. */
-async function begun(chunks: AsyncIterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
+export async function begun(chunks: AsyncIterable<Uint8Array>): Promise<AsyncIterable<Uint8Array>> {
   const iterator = chunks[Symbol.asyncIterator]();
   const waiting = [await iterator.next()];
   return {

@@ -17,8 +17,14 @@ export function placeOf(
   pageId = row.pageId,
 ): Place {
   const { studyId, cohort } = row;
-  const shared = component.type === "chat" || component.props.scope === "group" ? state.chat_group_id : undefined;
+  const shared =
+    component.type === "chat" || component.props.scope === "group" ? state.chat_group_id : undefined;
   const named = component.type === "chat" ? component.props.groupId : undefined;
   const groupId = shared ? String(shared) : `${id}:${named ?? pageId}`;
-  return { id: hashToken(JSON.stringify([component.type, studyId, cohort, groupId])).slice(0, 32), studyId, cohort, groupId };
+  return {
+    id: hashToken(JSON.stringify([component.type, studyId, cohort, groupId])).slice(0, 32),
+    studyId,
+    cohort,
+    groupId,
+  };
 }

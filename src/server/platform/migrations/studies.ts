@@ -85,9 +85,24 @@ export interface StudyTables {
   /** `id` is its conversation's. */
   studyRooms: { id: string; studyId: string; cohort: string; groupId: string };
   /** Finds a room's messages among its conversation's events. `turn` is `seq`, or for an answer its cue's. */
-  studyMessages: { id: Generated<number>; studyId: string; roomId: string; seq: number; senderId: string; turn: number };
+  studyMessages: {
+    id: Generated<number>;
+    studyId: string;
+    roomId: string;
+    seq: number;
+    senderId: string;
+    turn: number;
+  };
   /** `id` is its live document's. `mode` is the last that it was opened in, and `fields` all that it has had. */
-  studyWorkspaces: { id: string; studyId: string; cohort: string; groupId: string; mode: "freeform" | "structured"; fields: string; createdAt: number };
+  studyWorkspaces: {
+    id: string;
+    studyId: string;
+    cohort: string;
+    groupId: string;
+    mode: "freeform" | "structured";
+    fields: string;
+    createdAt: number;
+  };
   /** How often each condition has been assigned. `draw` is `pool:ID`, `session:KEY` or `group:KEY`. */
   studyCounts: { studyId: string; cohort: string; draw: string; condition: string; count: number };
 }

@@ -36,7 +36,9 @@ export class ChatFeeds {
       .map(async ({ chat, roomId, key }) => {
         const feed = new AbortController();
         this.#open.set(key, feed);
-        await followRoom(this.#services, roomId, feed.signal, (update) => this.#send({ type: "chat", visit, componentId: chat.id, update }));
+        await followRoom(this.#services, roomId, feed.signal, (update) =>
+          this.#send({ type: "chat", visit, componentId: chat.id, update }),
+        );
         // They may have moved on already.
         await joinChat(this.#services, session, chat).catch((error: unknown) => {
           if (!(error instanceof Refusal)) throw error;

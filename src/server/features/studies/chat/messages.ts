@@ -22,13 +22,20 @@ interface Posting {
   run?: { id: string; seq: number };
 }
 
-export async function postMessage(trx: Db, add: Add, { studyId, roomId, id, sender, content, run }: Posting): Promise<void> {
+export async function postMessage(
+  trx: Db,
+  add: Add,
+  { studyId, roomId, id, sender, content, run }: Posting,
+): Promise<void> {
   const createdAt = Date.now();
   const seq = add({
     name: "message",
     data: { id, runId: run?.id ?? "", thread: 1, sender, content, createdAt: isoTime(createdAt) },
   });
-  await trx.insertInto("studyMessages").values({ studyId, roomId, seq, senderId: sender.id, turn: run?.seq ?? seq }).execute();
+  await trx
+    .insertInto("studyMessages")
+    .values({ studyId, roomId, seq, senderId: sender.id, turn: run?.seq ?? seq })
+    .execute();
 }
 
 /** Messages with their text, which is in the room's conversation. */
@@ -45,13 +52,18 @@ export const selectMessages = (db: Db) =>
 export const parseMessage = ({ data }: { data: string }): ChatMessage => chatMessage(JSON.parse(data));
 
 /** What the room's running agent has said so far. */
-async function unfinished(db: Db, roomId: string, { pending }: Head): Promise<{ senderId: string; text: string } | undefined> {
+async function unfinished(
+  db: Db,
+  roomId: string,
+  { pending }: Head,
+): Promise<{ senderId: string; text: string } | undefined> {
   const runs = db.selectFrom("runs").selectAll().where("state", "=", "running");
   const row = await runs.where("conversationId", "=", roomId).executeTakeFirst();
   if (!row) return undefined;
   const tokens = db.selectFrom("conversationEvents").select(["name", "data"]).where("name", "=", "token");
   const events = (await tokens.where("runId", "=", row.id).orderBy("seq").execute()).map(parseEvent);
-  const text = events.map(({ name, data }) => (name === "token" ? data.text : "")).join("") + (pending?.text ?? "");
+  const text =
+    events.map(({ name, data }) => (name === "token" ? data.text : "")).join("") + (pending?.text ?? "");
   return { senderId: parseRun(row).request.agentId, text };
 }
 
@@ -67,7 +79,10 @@ export function followRoom(
     roomId,
     signal,
     async (head) => {
-      const rows = await selectMessages(db).where("roomId", "=", roomId).orderBy("studyMessages.seq").execute();
+      const rows = await selectMessages(db)
+        .where("roomId", "=", roomId)
+        .orderBy("studyMessages.seq")
+        .execute();
       const writing = await unfinished(db, roomId, head);
       senderId = writing?.senderId ?? "";
       if (signal.aborted) return;

@@ -17,11 +17,18 @@ function parseModel(name: string, connected: Connected[]): { provider: ProviderI
   if (rest.length > 0 && isProviderId(prefix)) return { provider: prefix, modelId: rest.join("/") };
   const has = (id: ProviderId): boolean => connected.some(({ provider }) => provider === id);
   const other = !has("openai") && has("compatible") ? "compatible" : "openai";
-  return { provider: /^claude/i.test(name) ? "anthropic" : /^gemini/i.test(name) ? "google" : other, modelId: name };
+  return {
+    provider: /^claude/i.test(name) ? "anthropic" : /^gemini/i.test(name) ? "google" : other,
+    modelId: name,
+  };
 }
 
 /** An agent's model, on the study's own keys if it has any, and else on the server's. */
-export async function studyModel(services: ModelServices, sealedKeys: string | null, agent: StudyAgent): Promise<LanguageModelV3> {
+export async function studyModel(
+  services: ModelServices,
+  sealedKeys: string | null,
+  agent: StudyAgent,
+): Promise<LanguageModelV3> {
   const keys: Record<string, string> = JSON.parse(sealedKeys ? services.vault.open(sealedKeys) : "{}");
   const owned = Object.entries(keys).flatMap(([provider, apiKey]): Connected[] => {
     if (!isProviderId(provider)) return [];
@@ -31,7 +38,10 @@ export async function studyModel(services: ModelServices, sealedKeys: string | n
   const connected = owned.length > 0 ? owned : await connectedProviders(services);
   const { provider, modelId } = parseModel(agent.model, connected);
   if (owned.length > 0 && !Object.hasOwn(keys, provider))
-    throw new Refusal("unavailable", `The study has keys of its own, but none for ${provider}, which ${agent.model} needs.`);
+    throw new Refusal(
+      "unavailable",
+      `The study has keys of its own, but none for ${provider}, which ${agent.model} needs.`,
+    );
   const model = await languageModel(requireConnection(connected, provider), modelId);
   const { reasoningEffort } = agent;
   if (provider !== "openai" || !reasoningEffort) return model;

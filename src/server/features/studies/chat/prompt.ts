@@ -20,13 +20,20 @@ function personaOf(session: Session, { prompts, system }: StudyAgent): string {
 
 async function describeWorkspace(desk: Desk): Promise<string> {
   const contents = await desk.read();
-  if ("content" in contents) return `The workspace beside the chat now reads:\n<workspace>\n${contents.content}\n</workspace>`;
-  const legend = desk.workspace.props.fields.map(({ id, label, type }) => `${id} (${type}): ${label}`).join("\n");
+  if ("content" in contents)
+    return `The workspace beside the chat now reads:\n<workspace>\n${contents.content}\n</workspace>`;
+  const legend = desk.workspace.props.fields
+    .map(({ id, label, type }) => `${id} (${type}): ${label}`)
+    .join("\n");
   return `The workspace beside the chat has these fields:\n${legend}\n\nThey now hold:\n${JSON.stringify(contents.fields, null, 2)}`;
 }
 
 /** The guardrails, the prompt for this participant's state, and the workspace as it is now. */
-export async function systemPrompt(session: Session, agent: StudyAgent, desk: Desk | undefined): Promise<string[]> {
+export async function systemPrompt(
+  session: Session,
+  agent: StudyAgent,
+  desk: Desk | undefined,
+): Promise<string[]> {
   const steady = [...(agent.guardrails ? [GUARDRAILS] : []), personaOf(session, agent), LABELS].join("\n\n");
   return desk ? [steady, await describeWorkspace(desk)] : [steady];
 }
@@ -36,12 +43,22 @@ const labelled = ({ name, content }: ChatMessage): string => `${name}: ${content
 /** The room as one agent took part in it. Some providers refuse a transcript that opens with the model. */
 export function transcriptOf(messages: ChatMessage[], agent: StudyAgent): Entry[] {
   const { id } = agentSender(agent);
-  const entries = messages.map((message): Entry => (message.senderId === id ? said(message.content) : { role: "user", text: labelled(message) }));
-  return entries[0]?.role === "assistant" ? [{ role: "user", text: "[The chat has opened.]" }, ...entries] : entries;
+  const entries = messages.map(
+    (message): Entry =>
+      message.senderId === id ? said(message.content) : { role: "user", text: labelled(message) },
+  );
+  return entries[0]?.role === "assistant"
+    ? [{ role: "user", text: "[The chat has opened.]" }, ...entries]
+    : entries;
 }
 
 /** A yes-or-no question about the chat, put without the agent's persona or the workspace. */
-export const conditionPrompt = (condition: string, messages: ChatMessage[]): { system: string[]; transcript: Entry[] } => ({
-  system: [`Decide whether an agent should reply in this chat now, by this rule:\n${condition}\n\nAnswer yes or no, and nothing else.`],
+export const conditionPrompt = (
+  condition: string,
+  messages: ChatMessage[],
+): { system: string[]; transcript: Entry[] } => ({
+  system: [
+    `Decide whether an agent should reply in this chat now, by this rule:\n${condition}\n\nAnswer yes or no, and nothing else.`,
+  ],
   transcript: [{ role: "user", text: messages.map(labelled).join("\n\n") || "[Nobody has spoken yet.]" }],
 });

@@ -32,7 +32,8 @@ const wordsOf = (entries: Entry[]): string =>
     .filter(Boolean)
     .join("\n\n");
 
-const isWhole = (last: Entry | undefined): boolean => last?.role === "assistant" && callsOf(last).length === 0;
+const isWhole = (last: Entry | undefined): boolean =>
+  last?.role === "assistant" && callsOf(last).length === 0;
 
 /** One agent's answer to one cue. After a restart it goes on from its stored transcript, and posts once. */
 class Reply {
@@ -65,12 +66,16 @@ class Reply {
   /** Stores `work` together with what the run has spent since the last time. */
   async #commit(work: (change: StudyChange, add: Add, asker: Session) => Promise<void>): Promise<void> {
     const { services, record } = this.#run;
-    await changeRoom(services, { id: record.conversationId, studyId: this.#session.row.studyId }, async (change, add) => {
-      const asker = await change.session(record.askerId);
-      asker.row.tokens += this.#tokens - this.#charged;
-      await saveRun(change.db, record);
-      await work(change, add, asker);
-    });
+    await changeRoom(
+      services,
+      { id: record.conversationId, studyId: this.#session.row.studyId },
+      async (change, add) => {
+        const asker = await change.session(record.askerId);
+        asker.row.tokens += this.#tokens - this.#charged;
+        await saveRun(change.db, record);
+        await work(change, add, asker);
+      },
+    );
     this.#charged = this.#tokens;
   }
 
@@ -106,25 +111,41 @@ class Reply {
     const roomId = record.conversationId;
     if (isWhole(entries.at(-1))) return;
     if (this.#cue === "message" && !(await isTriggered(db, roomId, agent, record.seq))) return;
-    const study = await db.selectFrom("studies").selectAll().where("id", "=", session.row.studyId).executeTakeFirstOrThrow();
+    const study = await db
+      .selectFrom("studies")
+      .selectAll()
+      .where("id", "=", session.row.studyId)
+      .executeTakeFirstOrThrow();
     if (session.row.tokens >= study.tokenCap)
-      throw new TurnFailure("budget", `This session has used its ${study.tokenCap.toLocaleString("en")} tokens.`);
+      throw new TurnFailure(
+        "budget",
+        `This session has used its ${study.tokenCap.toLocaleString("en")} tokens.`,
+      );
     const model = await studyModel(services, study.sealedKeys, agent);
     record.progress.model = modelName(model);
     // An answer follows the message that cued it, even if others were sent while it was being written.
     const before = selectMessages(db).where("roomId", "=", roomId).where("turn", "<", record.seq);
-    const messages = (await before.where("senderId", "!=", SYSTEM.id).orderBy("turn").execute()).map(parseMessage);
+    const messages = (await before.where("senderId", "!=", SYSTEM.id).orderBy("turn").execute()).map(
+      parseMessage,
+    );
     if (entries.length === 0 && !(await this.#passes(model, messages))) return;
 
     const desk = this.#desk();
-    const joined: Entry = { role: "user", text: `[${record.request.question.sender.name} has opened the chat.]` };
+    const joined: Entry = {
+      role: "user",
+      text: `[${record.request.question.sender.name} has opened the chat.]`,
+    };
     let pending: { call: Call; effect?: Effect | undefined } | undefined;
     await services.runs.logs.announce(roomId, { name: "typing", data: { sender: agentSender(agent) } });
     if (wordsOf(entries)) run.say(`${wordsOf(entries)}\n\n`);
     await runLoop({
       model,
       system: await systemPrompt(session, agent, desk),
-      transcript: [...transcriptOf(messages, agent), ...(this.#cue === "message" ? [] : [joined]), ...entries],
+      transcript: [
+        ...transcriptOf(messages, agent),
+        ...(this.#cue === "message" ? [] : [joined]),
+        ...entries,
+      ],
       tools: offeredTools(agent, desk),
       spent: record.progress.spent,
       steps: LIMITS.study.replySteps + agent.replyConditions.length,
@@ -150,7 +171,12 @@ class Reply {
   }
 
   async #store(entry: Entry, used: { call: Call; effect?: Effect | undefined } | undefined): Promise<void> {
-    const row = { runId: this.#run.record.id, callId: "", position: this.#entries.length, entry: JSON.stringify(entry) };
+    const row = {
+      runId: this.#run.record.id,
+      callId: "",
+      position: this.#entries.length,
+      entry: JSON.stringify(entry),
+    };
     await this.#commit(async (change, _, asker) => {
       await change.db.insertInto("runEntries").values(row).execute();
       if (!used) return;
@@ -177,9 +203,11 @@ class Reply {
       await forgetTokens(db, record.id);
       if (content) await postMessage(db, add, { ...posting, sender: agentSender(this.#agent), content });
       // A model may choose to say nothing.
-      else if (failure && !isWhole(this.#entries.at(-1))) await postMessage(db, add, { ...posting, sender: SYSTEM, content: APOLOGY });
+      else if (failure && !isWhole(this.#entries.at(-1)))
+        await postMessage(db, add, { ...posting, sender: SYSTEM, content: APOLOGY });
       if (!failure) return;
-      const message = failure instanceof TurnFailure || failure instanceof Refusal ? failure.message : "The server failed.";
+      const message =
+        failure instanceof TurnFailure || failure instanceof Refusal ? failure.message : "The server failed.";
       asker.log("agent_error", { agentId: this.#agent.id, message });
     });
     if (failure) throw failure;

@@ -64,12 +64,21 @@ async function inChat(
     const { db } = change;
     const session = await change.session(seen.id);
     if (session.ended || session.visit.number !== seen.visit.number) throw hasLeft();
-    await db.insertInto("conversations").values({ id: room.id, seq: 0, thread: 1 }).onConflict((row) => row.doNothing()).execute();
-    await db.insertInto("studyRooms").values(room).onConflict((row) => row.doNothing()).execute();
+    await db
+      .insertInto("conversations")
+      .values({ id: room.id, seq: 0, thread: 1 })
+      .onConflict((row) => row.doNothing())
+      .execute();
+    await db
+      .insertInto("studyRooms")
+      .values(room)
+      .onConflict((row) => row.doNothing())
+      .execute();
     const cued = await work(change, add, session, room);
     const asker = { userId: session.id, author: await senderOf(db, session), rights: new Map() };
     const turn = { kind: "study", cued: true, content: "", pageContext: { pageId: seen.row.pageId } };
-    for (const [agent, id] of cued) await queueRun(db, add, room.id, asker, { ...turn, id, agentId: agentSender(agent).id });
+    for (const [agent, id] of cued)
+      await queueRun(db, add, room.id, asker, { ...turn, id, agentId: agentSender(agent).id });
     return cued;
   });
   for (const _ of cues) void services.runs.wake(room.id);
@@ -81,12 +90,21 @@ export async function joinChat(services: Services, seen: Session, chat: Chat): P
   await inChat(services, seen, chat, async ({ db }, _, session, room) => {
     if (session.part(chat).joined === room.id) return [];
     session.part(chat).joined = room.id;
-    const spoken = await db.selectFrom("studyMessages").select("seq").where("roomId", "=", room.id).limit(1).execute();
-    const asked = spoken.length > 0 ? [] : await db.selectFrom("runs").select("messageId").where("conversationId", "=", room.id).execute();
+    const spoken = await db
+      .selectFrom("studyMessages")
+      .select("seq")
+      .where("roomId", "=", room.id)
+      .limit(1)
+      .execute();
+    const asked =
+      spoken.length > 0
+        ? []
+        : await db.selectFrom("runs").select("messageId").where("conversationId", "=", room.id).execute();
     return agentsOn(session, session.page).flatMap((agent): [StudyAgent, string][] => {
       if (agent.triggers.includes("on_join")) return [[agent, `join ${newId()}`]];
       const first = `first ${agent.id}`;
-      const opens = agent.sendFirstMessage && spoken.length === 0 && !asked.some(({ messageId }) => messageId === first);
+      const opens =
+        agent.sendFirstMessage && spoken.length === 0 && !asked.some(({ messageId }) => messageId === first);
       return opens ? [[agent, first]] : [];
     });
   });
@@ -95,18 +113,33 @@ export async function joinChat(services: Services, seen: Session, chat: Chat): P
 /** Whether the participants' messages before `turn` trigger the agent. */
 export async function isTriggered(db: Db, roomId: string, agent: StudyAgent, turn: number): Promise<boolean> {
   if (agent.triggers.includes("every_message")) return true;
-  const needed = Math.min(...agent.triggers.map((trigger) => (typeof trigger === "object" ? trigger.every : Infinity)));
+  const needed = Math.min(
+    ...agent.triggers.map((trigger) => (typeof trigger === "object" ? trigger.every : Infinity)),
+  );
   if (needed === Infinity) return false;
   const before = db.selectFrom("studyMessages").where("roomId", "=", roomId).where("turn", "<", turn);
-  const last = await before.select((eb) => eb.fn.max("turn").as("turn")).where("senderId", "=", agentSender(agent).id).executeTakeFirst();
-  const since = await before.select("seq").whereRef("turn", "=", "seq").where("turn", ">", last?.turn ?? 0).limit(needed).execute();
+  const last = await before
+    .select((eb) => eb.fn.max("turn").as("turn"))
+    .where("senderId", "=", agentSender(agent).id)
+    .executeTakeFirst();
+  const since = await before
+    .select("seq")
+    .whereRef("turn", "=", "seq")
+    .where("turn", ">", last?.turn ?? 0)
+    .limit(needed)
+    .execute();
   return since.length >= needed;
 }
 
 export async function sendMessage(
   services: Services,
   seen: Session,
-  { id, visit, componentId, content: typed }: { id: string; visit: number; componentId: string; content: string },
+  {
+    id,
+    visit,
+    componentId,
+    content: typed,
+  }: { id: string; visit: number; componentId: string; content: string },
 ): Promise<void> {
   if (seen.progress.acts.includes(id)) return;
   if (visit !== seen.visit.number) throw hasLeft();

@@ -26,7 +26,8 @@ export async function* jsonArray(batches: Batches): AsyncGenerator<string> {
 }
 
 /** A spreadsheet would run text that starts like a formula. A negative number is none. */
-const asText = (text: string): string => (/^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !isNegative(text) ? `'${text}` : text);
+const asText = (text: string): string =>
+  /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !isNegative(text) ? `'${text}` : text;
 const isNegative = (text: string): boolean => text.startsWith("-") && readNumber(text).value !== null;
 
 export interface Table {
@@ -43,7 +44,11 @@ function flatten(row: State, { spread, depth }: Table): [string, string][] {
     const isObject = typeof value === "object" && value !== null;
     if (isObject && !Array.isArray(value) && levels > 0)
       for (const [key, inner] of Object.entries(value)) add(`${column}.${key}`, inner, levels - 1);
-    else cells.push([column, isObject ? JSON.stringify(value) : typeof value === "string" ? asText(value) : String(value ?? "")]);
+    else
+      cells.push([
+        column,
+        isObject ? JSON.stringify(value) : typeof value === "string" ? asText(value) : String(value ?? ""),
+      ]);
   };
   for (const [column, value] of Object.entries(row)) {
     if (!spread.includes(column)) add(column, value, 0);
@@ -70,9 +75,17 @@ export async function* csv(batches: Batches, table: Table, folder: string): Asyn
         }),
       );
       if (numbers.size > LIMITS.study.csvColumns)
-        throw new Refusal("too_large", `This would have over ${LIMITS.study.csvColumns.toLocaleString("en")} columns. Export it as JSONL.`);
+        throw new Refusal(
+          "too_large",
+          `This would have over ${LIMITS.study.csvColumns.toLocaleString("en")} columns. Export it as JSONL.`,
+        );
       // Readline also ends a line at these two, which JSON leaves as they are.
-      yield lines.map((cells) => `${JSON.stringify(cells).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`).join("");
+      yield lines
+        .map(
+          (cells) =>
+            `${JSON.stringify(cells).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029")}\n`,
+        )
+        .join("");
     }
   }
   await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -89,7 +102,8 @@ export async function* csv(batches: Batches, table: Table, folder: string): Asyn
     for await (const line of createInterface({ input })) {
       const cells = JSON.parse(line);
       const record = Array<string>(header.length).fill("");
-      for (let index = 0; index < cells.length; index += 2) record[places.get(cells[index]) ?? 0] = cells[index + 1];
+      for (let index = 0; index < cells.length; index += 2)
+        record[places.get(cells[index]) ?? 0] = cells[index + 1];
       if (records.push(record) === LINES_PER_CHUNK) yield `\n${write(records.splice(0))}`;
     }
     if (records.length > 0) yield `\n${write(records)}`;

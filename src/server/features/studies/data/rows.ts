@@ -29,14 +29,15 @@ async function* inOrder<Q extends { execute(): Promise<unknown[]> }>(
     const rows: RowOf<Q>[] = await next.execute();
     const last = rows.at(-1);
     if (last === undefined) return;
-    yield rows.flatMap((row) => toRow(row) ?? []);
+    yield rows.map(toRow).filter((row) => row !== undefined);
     next = after(query, last);
     await setImmediate();
   }
 }
 
 /** Test data says which preview or simulation it is from. */
-export const marked = ({ includeTest }: Selection, cohort: string): State => (includeTest ? { testRun: cohort || null } : {});
+export const marked = ({ includeTest }: Selection, cohort: string): State =>
+  includeTest ? { testRun: cohort || null } : {};
 
 export const sessionRows: Rows = (selection) => {
   const { db, studyId, configId, includeTest } = selection;
@@ -50,7 +51,8 @@ export const sessionRows: Rows = (selection) => {
     .limit(BATCH / 5);
   return inOrder(
     sessions,
-    (query, last) => query.where((eb) => eb(eb.refTuple("createdAt", "id"), ">", eb.tuple(last.createdAt, last.id))),
+    (query, last) =>
+      query.where((eb) => eb(eb.refTuple("createdAt", "id"), ">", eb.tuple(last.createdAt, last.id))),
     (row) => ({
       sessionId: row.id,
       configId,
@@ -72,21 +74,46 @@ function events(selection: Selection, responses: boolean): AsyncIterable<State[]
   const all = db
     .selectFrom("studyEvents")
     .selectAll("studyEvents")
-    .select((eb) => eb.selectFrom("studySessions").select("cohort").whereRef("studySessions.id", "=", "sessionId").as("cohort"))
+    .select((eb) =>
+      eb
+        .selectFrom("studySessions")
+        .select("cohort")
+        .whereRef("studySessions.id", "=", "sessionId")
+        .as("cohort"),
+    )
     .where("studyId", "=", studyId)
     .orderBy("id")
     .limit(BATCH);
   type Row = RowOf<typeof all>;
   // Filtered here, not in SQL, so that no one query has to pass over a million rows.
-  const isWanted = ({ cohort, response }: Row): boolean => (includeTest || cohort === "") && (!responses || response === 1);
+  const isWanted = ({ cohort, response }: Row): boolean =>
+    (includeTest || cohort === "") && (!responses || response === 1);
   const toRow = (row: Row): State => {
     const { sessionId, type, pageId, componentType, componentId } = row;
-    const [data, timestamp, mark] = [JSON.parse(row.data), isoTime(row.timestamp), marked(selection, row.cohort ?? "")];
+    const [data, timestamp, mark] = [
+      JSON.parse(row.data),
+      isoTime(row.timestamp),
+      marked(selection, row.cohort ?? ""),
+    ];
     return responses
       ? { sessionId, pageId, componentId, timestamp, data, ...mark }
-      : { sessionId, type, pageId, componentType, componentId, data, timestamp, createdAt: isoTime(row.createdAt), ...mark };
+      : {
+          sessionId,
+          type,
+          pageId,
+          componentType,
+          componentId,
+          data,
+          timestamp,
+          createdAt: isoTime(row.createdAt),
+          ...mark,
+        };
   };
-  return inOrder(all, (query, last) => query.where("id", ">", last.id), (row) => (isWanted(row) ? toRow(row) : undefined));
+  return inOrder(
+    all,
+    (query, last) => query.where("id", ">", last.id),
+    (row) => (isWanted(row) ? toRow(row) : undefined),
+  );
 }
 
 export const eventRows: Rows = (selection) => events(selection, false);
@@ -107,7 +134,15 @@ export const messageRows: Rows = (selection) => {
     (query, last) => query.where("studyMessages.id", ">", last.id),
     (row) => {
       const { id: messageId, senderId, senderType, content, createdAt } = parseMessage(row);
-      return { messageId, groupId: row.groupId, senderId, senderType, content, createdAt, ...marked(selection, row.cohort) };
+      return {
+        messageId,
+        groupId: row.groupId,
+        senderId,
+        senderType,
+        content,
+        createdAt,
+        ...marked(selection, row.cohort),
+      };
     },
   );
 };
@@ -127,12 +162,24 @@ export const groupRows: Rows = (selection) => {
     .limit(BATCH);
   return inOrder(
     members,
-    (query, last) => query
-        .where((eb) =>
-          eb(eb.refTuple("matchedAt", "studyGroups.groupId", "position"), ">", eb.tuple(last.matchedAt, last.groupId, last.position)),
+    (query, last) =>
+      query.where((eb) =>
+        eb(
+          eb.refTuple("matchedAt", "studyGroups.groupId", "position"),
+          ">",
+          eb.tuple(last.matchedAt, last.groupId, last.position),
         ),
+      ),
     ({ groupId, sessionId, poolId, treatment, matchedAt, cohort }) => {
-      return { groupId, sessionId, poolId, treatment, matchedAt: isoTime(matchedAt), status: "active", ...marked(selection, cohort) };
+      return {
+        groupId,
+        sessionId,
+        poolId,
+        treatment,
+        matchedAt: isoTime(matchedAt),
+        status: "active",
+        ...marked(selection, cohort),
+      };
     },
   );
 };

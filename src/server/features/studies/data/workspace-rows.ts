@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type * as Y from "yjs";
 import type { Field, State } from "../../../../shared/studies/study.ts";
-import { CONTENT, fieldText, NUMBERS } from "../../../../shared/sync.ts";
+import { fieldText, NUMBERS } from "../../../../shared/sync.ts";
 import { isoTime } from "../../../platform/database.ts";
 import type { Tables } from "../../../platform/tables.ts";
 import { decodeEdits, entriesBackFrom, entriesInOrder, loadState, NEWEST } from "../../../sync/log.ts";
@@ -25,8 +25,13 @@ function workspacesOf({ db, studyId, includeTest, groupId }: Selection): Promise
     .execute();
 }
 
-async function lastEdit({ db }: Selection, { id, createdAt }: Workspace, seq: number): Promise<{ at: number; by: string | null }> {
-  for await (const { at, edits } of entriesBackFrom(db, id, seq)) return { at, by: [...decodeEdits(edits)].at(-1)?.authorId ?? null };
+async function lastEdit(
+  { db }: Selection,
+  { id, createdAt }: Workspace,
+  seq: number,
+): Promise<{ at: number; by: string | null }> {
+  for await (const { at, edits } of entriesBackFrom(db, id, seq))
+    return { at, by: [...decodeEdits(edits)].at(-1)?.authorId ?? null };
   return { at: createdAt, by: null };
 }
 
@@ -105,14 +110,16 @@ export const editRows: Rows = async function* (selection) {
     const tell = (change: Change): void => void changes.push(change);
     watchText(state.content, null, tell);
     watchNumbers(state.doc.getMap(NUMBERS), tell);
-    for (const field of JSON.parse(fields) as Field[]) watchText(state.doc.getText(fieldText(field.id)), field.id, tell);
+    for (const field of JSON.parse(fields) as Field[])
+      watchText(state.doc.getText(fieldText(field.id)), field.id, tell);
     const rows: State[] = [];
     let number = 0;
     for await (const { at, edits } of entriesInOrder(selection.db, id)) {
       for (const edit of decodeEdits(edits)) {
         state.apply(edit, inspectUpdate(edit.update).clients);
         const made = { timestamp: isoTime(at), author: edit.authorId };
-        for (const change of changes.splice(0)) rows.push({ groupId, number: ++number, ...made, ...change, ...marked(selection, cohort) });
+        for (const change of changes.splice(0))
+          rows.push({ groupId, number: ++number, ...made, ...change, ...marked(selection, cohort) });
       }
       if (rows.length < EDITS_PER_BATCH) continue;
       yield rows.splice(0);

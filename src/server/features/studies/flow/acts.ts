@@ -8,6 +8,7 @@ import { placeOf } from "../places.ts";
 import { contentsOf } from "../workspace/workspaces.ts";
 import type { StudyChange } from "./change.ts";
 import { settle } from "./clock.ts";
+import { skipAhead } from "./deadlines.ts";
 import { endWait, joinQueue, moveAfter, waitingIn } from "./matchmaking.ts";
 import { applySetState, follow, followOrHold, goTo } from "./navigation.ts";
 import { currentStep, stepBack, stepOn } from "./paged.ts";
@@ -30,6 +31,7 @@ const on = { componentId: z.string() };
 export const Act = z.discriminatedUnion("type", [
   z.object({ type: z.literal("draft") }).describe("Only saves the drafts."),
   z.object({ type: z.literal("click"), ...on, buttonId: z.string() }),
+  z.object({ type: z.literal("skip") }).describe("In a preview or simulation, ends the next wait now."),
   z.object({ type: z.literal("continue") }).describe("Tries a held move again."),
   z
     .object({ type: z.literal("step"), ...on, back: z.boolean().default(false) })
@@ -83,7 +85,11 @@ function eventType({ type }: Component, hook: string): string | undefined {
 type Report = Extract<Act, { type: "event" }>;
 
 /** An event may arrive just after the server has moved its sender on, and still belongs in the data. */
-function sourceOf(session: Session, visit: number, { componentId }: Report): { component: Component; pageId: string } | undefined {
+function sourceOf(
+  session: Session,
+  visit: number,
+  { componentId }: Report,
+): { component: Component; pageId: string } | undefined {
   const { number, previousPageId } = session.visit;
   const pageId = visit === number ? session.row.pageId : visit === number - 1 ? previousPageId : undefined;
   if (pageId === undefined) return undefined;
@@ -92,12 +98,17 @@ function sourceOf(session: Session, visit: number, { componentId }: Report): { c
 }
 
 /** The browser says only that a workspace was saved. What it holds is the server's to say, before the transaction. */
-export async function addWorkspaceData({ rooms }: Pick<Services, "rooms">, session: Session, { visit, act }: Submission): Promise<void> {
+export async function addWorkspaceData(
+  { rooms }: Pick<Services, "rooms">,
+  session: Session,
+  { visit, act }: Submission,
+): Promise<void> {
   if (act.type !== "event") return;
   const { component, pageId } = sourceOf(session, visit, act) ?? {};
   if (component?.type !== "live-workspace") return;
   const { id, groupId } = placeOf(session, component, pageId);
-  const contents = component.events.onEdit && (await rooms.settled(id, ({ state }) => contentsOf(state.doc, component)));
+  const contents =
+    component.events.onEdit && (await rooms.settled(id, ({ state }) => contentsOf(state.doc, component)));
   act.data = { groupId, ...contents };
 }
 
@@ -142,6 +153,7 @@ async function perform(
   const { held, leaving } = session.visit;
   if (act.type === "set_state")
     return setState(session, session.require("html", act.componentId), act.updates);
+  if (act.type === "skip") return session.row.cohort === "" ? notFound("act") : skipAhead(session);
   // Once time is up, the timer alone says where they go.
   if (act.type === "draft" || leaving?.forced) return;
   if (act.type === "continue") return held && followOrHold(change, session, held);

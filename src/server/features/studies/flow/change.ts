@@ -86,7 +86,17 @@ export class StudyChange {
       if (!this.#changed.has(id) && JSON.stringify(rowOf(session)) === JSON.stringify(before)) continue;
       row.revision++;
       row.updatedAt = Date.now();
-      const { pageId, groupId, state, progress: saved, revision, tokens, updatedAt, endedAt, droppedAt } = rowOf(session);
+      const {
+        pageId,
+        groupId,
+        state,
+        progress: saved,
+        revision,
+        tokens,
+        updatedAt,
+        endedAt,
+        droppedAt,
+      } = rowOf(session);
       await db
         .updateTable("studySessions")
         .set({ pageId, groupId, state, progress: saved, revision, tokens, updatedAt, endedAt, droppedAt })

@@ -1,5 +1,5 @@
 import type { Component } from "../../../../shared/studies/study.ts";
-import type { Session } from "./session.ts";
+import type { Part, Session } from "./session.ts";
 
 export const CLOCK_JOB = "study-clock";
 
@@ -21,18 +21,28 @@ export function dropoutTime({ row, progress }: Session): number | undefined {
   return counts ? (progress.awaySince ?? 0) + DROPOUT_MS : undefined;
 }
 
+/** The timers and waits on the page that have yet to run out. */
+export const countdowns = (session: Session): Part[] =>
+  [...session.all("timer"), ...session.all("matchmaking")]
+    .map((component) => session.part(component))
+    .filter(({ endsAt, done }) => endsAt !== undefined && !done);
+
 /** The next time at which something happens to a session by itself. */
 export function nextDeadline(session: Session): number | undefined {
   if (session.ended) return undefined;
-  const timers = session.all("timer");
   const times = [
     session.visit.leaving?.at,
     dropoutTime(session),
-    ...timers.map((timer) => warningTime(session, timer)),
-    ...[...timers, ...session.all("matchmaking")].map((component) => {
-      const { endsAt, done } = session.part(component);
-      return done ? undefined : endsAt;
-    }),
+    ...session.all("timer").map((timer) => warningTime(session, timer)),
+    ...countdowns(session).map(({ endsAt }) => endsAt),
   ].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
+}
+
+/** Makes a pending move due now, or else the countdown that would end first. */
+export function skipAhead(session: Session): void {
+  const { leaving } = session.visit;
+  const [first] = countdowns(session).sort((a, b) => (a.endsAt ?? 0) - (b.endsAt ?? 0));
+  if (leaving) leaving.at = Date.now();
+  else if (first) first.endsAt = Date.now();
 }

@@ -41,6 +41,17 @@ export class Presence {
     };
   }
 
+  async inTrashedStudies(): Promise<string[]> {
+    const rows = await this.#services.db
+      .selectFrom("studyPresence")
+      .innerJoin("studySessions", "studySessions.id", "studyPresence.sessionId")
+      .innerJoin("pages", "pages.id", "studySessions.studyId")
+      .select("sessionId")
+      .where("trashedAt", "is not", null)
+      .execute();
+    return rows.map(({ sessionId }) => sessionId);
+  }
+
   /** One server runs a database, so all who were connected before it started have been cut off. */
   forgetEarlier(): Promise<void> {
     return this.renew(Date.now() + LEASE_MS - 1);

@@ -3,6 +3,7 @@ import { fillTemplate } from "../../../../shared/studies/state.ts";
 import type { Component, Props, Survey } from "../../../../shared/studies/study.ts";
 import type { Db } from "../../../platform/database.ts";
 import { placeOf } from "../places.ts";
+import { countdowns } from "./deadlines.ts";
 import { moveAfter } from "./matchmaking.ts";
 import { currentStep } from "./paged.ts";
 import { own, type Part, type Session } from "./session.ts";
@@ -67,7 +68,11 @@ function show(session: Session, component: Component): Shown | undefined {
         : { ...base, type, props: { ...props, endsAt: part.endsAt } };
     }
     case "chat":
-      return { ...base, type, props: { ...withAvatars(session, component.props), ended: !!session.visit.chatEnded } };
+      return {
+        ...base,
+        type,
+        props: { ...withAvatars(session, component.props), ended: !!session.visit.chatEnded },
+      };
     case "live-workspace": {
       const { mode, fields, scope, editableBy } = component.props;
       const documentId = placeOf(session, component).id;
@@ -115,13 +120,17 @@ export const canRestart = ({ row, study }: Session): boolean =>
 /** All that a participant's browser is told. */
 export async function viewOf(db: Db, session: Session): Promise<View> {
   const { row, page, visit, ended } = session;
+  const moving = visit.leaving !== undefined;
   const components = session.visible().filter(({ type }) => !ended || AFTER_THE_END.has(type));
   return {
     sessionId: row.id,
     revision: row.revision,
     visit: visit.number,
     now: Date.now(),
-    test: row.cohort === "" ? undefined : { pageId: page.id, state: session.state },
+    test:
+      row.cohort === ""
+        ? undefined
+        : { pageId: page.id, state: session.state, moving, timed: moving || countdowns(session).length > 0 },
     layout: page.layout,
     components: components.flatMap((component) => show(session, component) ?? []),
     timeIsUp: visit.leaving?.forced === true,

@@ -25,7 +25,9 @@ export class Desk {
     await openWorkspace(this.#services, this.#place, this.workspace);
     return this.#services.rooms.settled(this.#place.id, ({ state }) => {
       this.#text = state.content.toString();
-      this.#fields = new Map(this.workspace.props.fields.map((field) => [field.id, readField(state.doc, field)]));
+      this.#fields = new Map(
+        this.workspace.props.fields.map((field) => [field.id, readField(state.doc, field)]),
+      );
       return contentsOf(state.doc, this.workspace);
     });
   }
@@ -34,7 +36,8 @@ export class Desk {
   async write(author: Actor["author"], { content, fields }: State, idempotencyKey: string): Promise<void> {
     try {
       if (this.workspace.props.mode === "structured") await this.#writeFields(author.id, fields);
-      else if (typeof content !== "string") throw new Refusal("invalid", "Give the whole new text as content.");
+      else if (typeof content !== "string")
+        throw new Refusal("invalid", "Give the whole new text as content.");
       else {
         const write = { author, kind: "write", base: this.#text, wanted: content, idempotencyKey } as const;
         await this.#services.documents.write(this.#place.id, write);
@@ -50,13 +53,17 @@ export class Desk {
   async #writeFields(authorId: string, given: Json | undefined): Promise<void> {
     const { fields } = this.workspace.props;
     const usage = `Give fields as an object with some of: ${fields.map(({ id }) => id).join(", ")}.`;
-    if (typeof given !== "object" || given === null || Array.isArray(given)) throw new Refusal("invalid", usage);
+    if (typeof given !== "object" || given === null || Array.isArray(given))
+      throw new Refusal("invalid", usage);
     const changes = Object.entries(given).map(([id, value]) => {
       const field = fields.find((each) => each.id === id);
       if (!field) throw new Refusal("invalid", `There is no field "${id}". ${usage}`);
       const wanted = String(value ?? "");
       const isNumber = field.type === "number";
-      if ((typeof value === "object" && value !== null) || (isNumber && (readNumber(wanted).problem || wanted.length > NUMBER_CHARS)))
+      if (
+        (typeof value === "object" && value !== null) ||
+        (isNumber && (readNumber(wanted).problem || wanted.length > NUMBER_CHARS))
+      )
         throw new Refusal("invalid", `${id} takes ${isNumber ? "a number" : "text"}. Nothing was written.`);
       return { field, base: this.#fields.get(id) ?? "", wanted };
     });

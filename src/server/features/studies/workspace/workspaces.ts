@@ -21,9 +21,14 @@ export async function openWorkspace(
   const { mode } = props;
   // A group has one document for all its pages, and each page may bring fields of its own.
   await exclusively(db, place.id, async (trx) => {
-    const row = await trx.selectFrom("studyWorkspaces").selectAll().where("id", "=", place.id).executeTakeFirst();
+    const row = await trx
+      .selectFrom("studyWorkspaces")
+      .selectAll()
+      .where("id", "=", place.id)
+      .executeTakeFirst();
     const known: Field[] = JSON.parse(row?.fields ?? "[]");
-    const added = mode === "structured" ? props.fields.filter(({ id }) => !known.some((field) => field.id === id)) : [];
+    const added =
+      mode === "structured" ? props.fields.filter(({ id }) => !known.some((field) => field.id === id)) : [];
     if (row?.mode === mode && added.length === 0) return;
     const shape = { mode, fields: JSON.stringify([...known, ...added]) };
     await trx
@@ -54,4 +59,6 @@ export function fieldValues(doc: Y.Doc, fields: Field[]): State {
 
 /** What a component shows of its workspace. */
 export const contentsOf = (doc: Y.Doc, { props }: Workspace): { content: string } | { fields: State } =>
-  props.mode === "freeform" ? { content: doc.getText(CONTENT).toString() } : { fields: fieldValues(doc, props.fields) };
+  props.mode === "freeform"
+    ? { content: doc.getText(CONTENT).toString() }
+    : { fields: fieldValues(doc, props.fields) };
