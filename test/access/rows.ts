@@ -4,7 +4,8 @@ import { at, creation } from "../support/uploads.ts";
 import { SECRET, type World } from "./world.ts";
 
 /** Who may call an operation: anyone, any member, a workspace admin, a key's maker, a turn's asker, or a role. */
-export type Need = "anyone" | "member" | "workspaceAdmin" | "maker" | "asker" | "viewer" | "editor" | "admin";
+export type Need =
+  "anyone" | "member" | "workspaceAdmin" | "maker" | "asker" | "participant" | "viewer" | "editor" | "admin";
 
 /** Stated here by hand, so that it checks what the server derives. `session` means that no key will do. */
 export type Keys = KeyScope[] | "session";
@@ -175,6 +176,17 @@ export const ROWS: Record<string, Row> = {
   update_task: ["editor", WRITE, page("list", { status: "done" })],
   delete_task: ["editor", DELETE, page("list")],
 
+  enter_study: ["anyone", [], (world) => world.participant()],
+  get_view: ["participant", []],
+  act: ["participant", []],
+  say: ["participant", []],
+  start_test_run: [
+    "editor",
+    ["read", "write"],
+    async (world) => ({ ...(await world.study()), kind: "preview", participants: 1 }),
+  ],
+  export_study: ["editor", READ, (world) => world.study()],
+  delete_participant: ["editor", DELETE, (world) => world.participant()],
   get_study_schema: ["anyone", []],
   list_studies: ["member", READ, async (world) => (await world.study()) && {}],
   lint_study: ["viewer", READ, (world) => world.study()],

@@ -103,6 +103,13 @@ export async function makeWorld() {
         taskId: (await admin.api("POST /api/pages/{pageId}/tasks", { pageId, title: SECRET })).id,
       };
     },
+    async participant() {
+      const source = "{ requireAuth: false, pages: [{ id: only, end: true }] }";
+      const { id, configId } = await admin.api("POST /api/studies", { source, driveId });
+      const entry = { configId, key: newId() };
+      const { view } = await caller(owner.url, {}).api("POST /api/participate/{configId}", entry);
+      return { ...entry, studyId: id, participant: view.sessionId };
+    },
     async study() {
       const source = `pages: [{ id: only, text: ${SECRET}, end: true }]`;
       const { id } = await admin.api("POST /api/studies", {

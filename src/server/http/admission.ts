@@ -6,7 +6,7 @@ import { watchAccess } from "../access/credentials.ts";
 import { atLeast } from "../access/rights.ts";
 import { requireAllowed } from "../features/operation.ts";
 import { requirePage } from "../features/pages/queries.ts";
-import { requireDocument } from "../features/pages/text.ts";
+import { requireText } from "../features/pages/text.ts";
 import type { Services } from "../features/services.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { placeOf } from "../features/studies/places.ts";
@@ -44,7 +44,7 @@ async function mayEdit({ db }: Services, actor: Actor, id: string): Promise<bool
     .executeTakeFirst();
   // A study's editors watch its workspaces, and never write in them.
   if (workspace) return requirePage({ db, actor }, workspace.studyId, "editor").then(() => false);
-  const page = await requireDocument({ db, actor }, id, "viewer");
+  const page = await requireText({ db, actor }, id, "viewer");
   return atLeast(actor.rights.get(page.scopeId), "editor") && !barred(actor, "pages", "write");
 }
 

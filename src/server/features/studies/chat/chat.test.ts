@@ -153,7 +153,10 @@ test("a failure or a spent cap gets an apology that says nothing of it", async (
     .poll(() => lines(me).filter((line) => !line.startsWith("Participant")))
     .toEqual([sorry, "bot: Hello.", sorry]);
   const errors = (await exported(owner, id, "events")).map(({ data }) => data.message);
-  expect(errors).toEqual([expect.stringContaining("Bad key"), "This session has used its 100 tokens."]);
+  expect(errors).toEqual([
+    expect.stringContaining("the key was refused"),
+    "This session has used its 100 tokens.",
+  ]);
 });
 
 test("a study with keys of its own uses no others", async () => {

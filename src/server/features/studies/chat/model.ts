@@ -10,6 +10,7 @@ import {
   requireConnection,
   usualBaseUrl,
 } from "../../models/connections.ts";
+import { studyKeys } from "../configs.ts";
 
 /** A bare name goes to the provider that makes such models. */
 function parseModel(name: string, connected: Connected[]): { provider: ProviderId; modelId: string } {
@@ -29,7 +30,7 @@ export async function studyModel(
   sealedKeys: string | null,
   agent: StudyAgent,
 ): Promise<LanguageModelV3> {
-  const keys: Record<string, string> = JSON.parse(sealedKeys ? services.vault.open(sealedKeys) : "{}");
+  const keys = studyKeys(services.vault, { sealedKeys });
   const owned = Object.entries(keys).flatMap(([provider, apiKey]): Connected[] => {
     if (!isProviderId(provider)) return [];
     const baseUrl = usualBaseUrl(services.settings.env, provider) ?? "";
