@@ -1,5 +1,6 @@
 import { automateJob } from "./features/automations/apply.ts";
 import { askJob } from "./features/automations/ask.ts";
+import { embedJob } from "./features/embeddings/job.ts";
 import { extractJob } from "./features/extraction/job.ts";
 import { describeJob } from "./features/intelligence/describe.ts";
 import { reviewJob } from "./features/intelligence/review.ts";
@@ -20,6 +21,7 @@ export function jobKinds(services: Services): JobKind[] {
     reviewJob,
     automateJob,
     askJob,
+    embedJob,
   ];
   return kinds.map((make) => make(services));
 }

@@ -24,6 +24,16 @@ export type FileMetadata = z.infer<typeof FileMetadata>;
 export const FileDetails = LibraryItem.extend({ file: FileFacts, metadata: FileMetadata });
 export type FileDetails = z.infer<typeof FileDetails>;
 
+/** Of a drive's files and documents. */
+export const EmbeddingProgress = z.object({
+  model: z.string().nullable().describe("Null if the chosen one cannot be used."),
+  waiting: z.number().int(),
+  done: z.number().int(),
+  failed: z.number().int().describe("Those that the model turned down."),
+  error: z.string().nullable().describe("Why some are waiting, or have failed."),
+});
+export type EmbeddingProgress = z.infer<typeof EmbeddingProgress>;
+
 export const IndexingProgress = z.object({
   total: z.number().int(),
   waiting: z.number().int(),
@@ -32,5 +42,6 @@ export const IndexingProgress = z.object({
   failures: z
     .array(LibraryItem)
     .describe("The first 200 files that have an error, those that are being tried again among them."),
+  embedding: EmbeddingProgress.nullable().describe("Null with intelligence off, or with no embedding model."),
 });
 export type IndexingProgress = z.infer<typeof IndexingProgress>;

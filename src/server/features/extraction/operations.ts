@@ -5,6 +5,7 @@ import { inBatches } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { addJobs } from "../../platform/jobs.ts";
 import { requireDrive } from "../drives/queries.ts";
+import { embeddingProgress, retryEmbedding } from "../embeddings/status.ts";
 import { Id } from "../fields.ts";
 import { streamed } from "../files/download.ts";
 import { announceFiles } from "../library/announce.ts";
@@ -64,7 +65,7 @@ export const indexingOperations = [
     input: z.object({ bucketId: Id }),
     output: IndexingProgress,
     async handler(context, { bucketId }) {
-      await requireDrive(context, bucketId);
+      const drive = await requireDrive(context, bucketId);
       const files = filesIn(context, bucketId);
       const counts = await files
         .select((eb) => [
@@ -90,6 +91,7 @@ export const indexingOperations = [
         : [];
       return {
         ...progress,
+        embedding: await embeddingProgress(context, drive),
         failures: await describeItems(
           context,
           failing.map(({ id }) => id),
@@ -128,6 +130,7 @@ export const indexingOperations = [
         await new Promise(setImmediate);
       }
       context.jobs.wake("extract");
+      if (!fileIds) await retryEmbedding(context, bucketId);
       await announceFiles(context.bus, files);
       return { queued: files.length };
     },
