@@ -123,7 +123,7 @@ export class Walker {
     if (!this.#isHere) return;
     if (test?.timed && letsTimeRun) await act({ type: "skip" });
     else if (buttons.length > 0) await act({ type: "click", ...prng.oneOf(this.#with.random, buttons) });
-    else await this.#until(() => !this.#isHere, test ? 250 : 1000);
+    else await this.#until(() => !this.#isHere, test ? 250 : 10_000);
   }
 
   async #talk({ id, props }: Shown<"chat">): Promise<void> {
