@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
 import { benchIndexing } from "./indexing.ts";
 import { type Row, table } from "./results.ts";
+import { benchCrowd, benchStudyExport } from "./studies.ts";
 import { benchSync } from "./sync.ts";
 import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
 
@@ -13,6 +14,8 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   indexing: benchIndexing,
   streaming: benchStreaming,
   context: benchContext,
+  crowd: benchCrowd,
+  "study-export": benchStudyExport,
   heap: benchHeap,
 };
 

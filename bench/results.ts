@@ -52,3 +52,13 @@ export function table(rows: Row[]): string {
     ...lines,
   ].join("\n");
 }
+
+/** A row whose figure is held against a fixed target. */
+export const against = (measure: string, ours: number, most: number): Row => ({
+  measure,
+  ours,
+  peer: most,
+  peerName: "the target",
+  target: `under ${most}`,
+  met: ours < most,
+});

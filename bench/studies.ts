@@ -43,7 +43,8 @@ async function exportEvents(events: number): Promise<{ peak: number; seconds: nu
     const began = performance.now();
     const { body } = await api.fetch("GET /api/studies/{studyId}/export", { studyId, file: "events" });
     let lines = 0;
-    for await (const chunk of body ?? []) lines += Buffer.from(chunk).toString("latin1").split("\n").length - 1;
+    for await (const chunk of body ?? [])
+      lines += Buffer.from(chunk).toString("latin1").split("\n").length - 1;
     if (lines !== events) throw new Error(`${lines} of ${events} events were exported.`);
     return { peak: megabytes(server.pid, "VmHWM"), seconds: (performance.now() - began) / 1000 };
   } finally {

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -15,19 +15,6 @@ const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 const MEBIBYTES = Math.max(100, Math.round(2048 * SCALE));
 const SMALL_FILES = Math.round(10_000 * SCALE);
 const ATTACHED_FILES = Math.round(100_000 * SCALE);
-
-/** Linux's own account of a process: its resident memory now (VmRSS), or at its highest (VmHWM). */
-const megabytes = (pid: number | undefined, field: "VmRSS" | "VmHWM"): number =>
-  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) * 1024e-6;
-
-const against = (measure: string, ours: number, most: number): Row => ({
-  measure,
-  ours,
-  peer: most,
-  peerName: "the target",
-  target: `under ${most}`,
-  met: ours < most,
-});
 
 /** The sender breaks off, the server is killed and started again, and the sender resumes. */
 async function largeFile(
@@ -45,8 +32,7 @@ async function largeFile(
     const begin = async (): Promise<void> => {
       await setTimeout(2000);
       idle = megabytes(server.pid, "VmRSS");
-      // Forgets the peak of starting up and of hashing a password.
-      writeFileSync(`/proc/${server.pid}/clear_refs`, "5");
+      forgetPeak(server.pid);
     };
     const end = (): void => {
       growth = Math.max(growth, megabytes(server.pid, "VmHWM") - idle);

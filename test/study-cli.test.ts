@@ -23,9 +23,22 @@ test("a simulation skips waits, reports dead ends and unreached pages, and stays
   const { configId } = await publishStudy(owner, {
     agents: [{ id: "bot", model: "small", system: "Help." }],
     pages: [
-      { id: "ask", survey: [{ id: "age", text: "Age", answer: "numeric", min: 18, max: 99 }], buttons: [{ text: "Go", action: { type: "go_to", branches } }] },
-      { id: "lobby", components: [{ type: "matchmaking", props: { timeoutSeconds: 600, timeoutTarget: "stuck" } }] },
-      { id: "talk", components: [{ type: "chat", props: { agents: ["bot"] } }, { type: "timer", props: { duration: 600, action: go("done") } }] },
+      {
+        id: "ask",
+        survey: [{ id: "age", text: "Age", answer: "numeric", min: 18, max: 99 }],
+        buttons: [{ text: "Go", action: { type: "go_to", branches } }],
+      },
+      {
+        id: "lobby",
+        components: [{ type: "matchmaking", props: { timeoutSeconds: 600, timeoutTarget: "stuck" } }],
+      },
+      {
+        id: "talk",
+        components: [
+          { type: "chat", props: { agents: ["bot"] } },
+          { type: "timer", props: { duration: 600, action: go("done") } },
+        ],
+      },
       { id: "stuck", text: "Nobody came." },
       { id: "ancient", end: true },
       { id: "done", end: true },
@@ -42,7 +55,10 @@ test("a simulation skips waits, reports dead ends and unreached pages, and stays
     },
   ]);
 
-  const rows = (name) => readFileSync(join(out, `${configId}-${name}.csv`), "utf8").split("\n").slice(1);
+  const rows = (name) =>
+    readFileSync(join(out, `${configId}-${name}.csv`), "utf8")
+      .split("\n")
+      .slice(1);
   expect(await runCli(["data", "export", configId, "--out", out], { env })).toMatchObject({ code: 0 });
   expect([readdirSync(out).length, rows("sessions")]).toEqual([7, []]);
   await runCli(["data", "export", configId, "--out", out, "--include-test"], { env });
@@ -50,5 +66,7 @@ test("a simulation skips waits, reports dead ends and unreached pages, and stays
 
   const sessionId = rows("groups")[0].split(",")[3];
   expect((await runCli(["data", "delete", configId, sessionId], { env })).stderr).toContain("--force");
-  expect((await runCli(["data", "delete", configId, sessionId, "--force"], { env })).stdout).toBe("Deleted 1 session.\n");
+  expect((await runCli(["data", "delete", configId, sessionId, "--force"], { env })).stdout).toBe(
+    "Deleted 1 session.\n",
+  );
 }, 120_000);

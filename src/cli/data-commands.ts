@@ -31,5 +31,7 @@ export function addDataCommands(program: Command, config: Command): void {
     .option("--with-shared", "also delete their groups' chats and workspaces")
     .option("-f, --force", "do not ask first")
     .option("--json", "print the result as JSON")
-    .action(async (id, participant, options) => (await import("./data.ts")).deleteParticipant(id, participant, options));
+    .action(async (id, participant, options) =>
+      (await import("./data.ts")).deleteParticipant(id, participant, options),
+    );
 }

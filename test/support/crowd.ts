@@ -13,11 +13,26 @@ const block = (conditions) => ({ type: "block", conditions });
 const study = (timeoutSeconds) => ({
   requireAuth: false,
   agents: [{ id: "bot", model: "claude-scripted", system: "Help." }],
-  matchmaking: [{ id: "trios", num_users: 3, timeoutSeconds, timeoutTarget: "alone", assignment: block(["a", "b"]) }],
+  matchmaking: [
+    { id: "trios", num_users: 3, timeoutSeconds, timeoutTarget: "alone", assignment: block(["a", "b"]) },
+  ],
   pages: [
-    { id: "start", onEnter: [{ type: "randomize", stateKey: "order", assignmentType: "block", conditions: ["x", "y", "z"] }], buttons: next },
+    {
+      id: "start",
+      onEnter: [
+        { type: "randomize", stateKey: "order", assignmentType: "block", conditions: ["x", "y", "z"] },
+      ],
+      buttons: next,
+    },
     { id: "lobby", components: [{ type: "matchmaking", props: { poolId: "trios" } }] },
-    { id: "task", components: [{ type: "chat", props: { agents: ["bot"] } }, { type: "live-workspace", props: { scope: "group" } }], buttons: next },
+    {
+      id: "task",
+      components: [
+        { type: "chat", props: { agents: ["bot"] } },
+        { type: "live-workspace", props: { scope: "group" } },
+      ],
+      buttons: next,
+    },
     { id: "survey", survey: [{ id: "liked", text: "Liked it?", answer: "likert5" }], buttons: next },
     { id: "done", end: true },
     { id: "alone", end: true },
@@ -42,35 +57,53 @@ export async function runCrowd({ people, arrivalMs, timeoutSeconds, env }) {
   process.setMaxListeners(0);
   try {
     const owner = await join(server.setupUrl, "Owner");
-    const { id, configId } = await owner.api("POST /api/studies", { source: JSON.stringify(study(timeoutSeconds)) });
+    const { id, configId } = await owner.api("POST /api/studies", {
+      source: JSON.stringify(study(timeoutSeconds)),
+    });
     const sent = [];
     const walk = async (index) => {
       await setTimeout((index * arrivalMs) / people);
       if (index === Math.floor(people / 2)) await server.stop("SIGKILL").then(() => server.start());
       const entry = { configId, key: `participant-number-${index}` };
-      const me = new Participant({ url, WebSocket }, await persistently(() => createClient({ url })("POST /api/participate/{configId}", entry)));
+      const me = new Participant(
+        { url, WebSocket },
+        await persistently(() => createClient({ url })("POST /api/participate/{configId}", entry)),
+      );
       const say = me.say.bind(me);
       me.say = (...given) => {
         const message = say(...given);
         sent.push(message.id);
         return message;
       };
-      const walker = new Walker(me, { url, random: prng.create(index), isAlone: () => false, visited() {}, noted() {} });
+      const walker = new Walker(me, {
+        url,
+        random: prng.create(index),
+        isAlone: () => false,
+        visited() {},
+        noted() {},
+      });
       return walker.walk().finally(() => me.close());
     };
-    const stuck = (await Promise.all(Array.from({ length: people }, (_, index) => walk(index)))).filter(Boolean);
+    const stuck = (await Promise.all(Array.from({ length: people }, (_, index) => walk(index)))).filter(
+      Boolean,
+    );
 
-    const read = (file) => owner.api("GET /api/studies/{studyId}/export", { studyId: id, file, format: "json" });
+    const read = (file) =>
+      owner.api("GET /api/studies/{studyId}/export", { studyId: id, file, format: "json" });
     const of = (messages, type) => messages.filter(({ senderType }) => senderType === type);
     let messages = await read("chat-messages");
     for (let waits = 0; of(messages, "agent").length < sent.length && waits < 60; waits++) {
       await setTimeout(500);
       messages = await read("chat-messages");
     }
-    const [sessions, members, responses, documents] = await Promise.all(["sessions", "groups", "survey-responses", "workspace-documents"].map(read));
+    const [sessions, members, responses, documents] = await Promise.all(
+      ["sessions", "groups", "survey-responses", "workspace-documents"].map(read),
+    );
     const memberships = tally(members.map((row) => row.sessionId));
     const groups = tally(members.map((row) => row.groupId));
-    const [asked, answered] = ["participant", "agent"].map((type) => tally(of(messages, type).map((row) => row.groupId)));
+    const [asked, answered] = ["participant", "agent"].map((type) =>
+      tally(of(messages, type).map((row) => row.groupId)),
+    );
     const stored = tally(of(messages, "participant").map((row) => row.messageId));
     const surveyed = tally(responses.map((row) => row.sessionId));
     const expected = ({ currentPageId }) => (currentPageId === "alone" ? 0 : 1);
@@ -81,12 +114,18 @@ export async function runCrowd({ people, arrivalMs, timeoutSeconds, env }) {
       faults: {
         stuck: stuck.length + sessions.filter(({ status }) => status !== "completed").length,
         sessionsLostOrDoubled: Math.abs(sessions.length - people),
-        notInOneGroup: sessions.filter((row) => (memberships.get(row.sessionId) ?? 0) !== expected(row)).length,
+        notInOneGroup: sessions.filter((row) => (memberships.get(row.sessionId) ?? 0) !== expected(row))
+          .length,
         groupsNotFull: [...groups.values()].filter((size) => size !== 3).length,
-        unbalanced: Number(spread(members.map((row) => row.treatment)) > 3 || spread(sessions.map((row) => row.session_state.order)) > 1),
+        unbalanced: Number(
+          spread(members.map((row) => row.treatment)) > 3 ||
+            spread(sessions.map((row) => row.session_state.order)) > 1,
+        ),
         messagesLostOrDoubled: sent.filter((messageId) => stored.get(messageId) !== 1).length,
-        roomsWithWrongReplies: [...asked].filter(([groupId, count]) => answered.get(groupId) !== count).length,
-        surveysLostOrDoubled: sessions.filter((row) => (surveyed.get(row.sessionId) ?? 0) !== expected(row)).length,
+        roomsWithWrongReplies: [...asked].filter(([groupId, count]) => answered.get(groupId) !== count)
+          .length,
+        surveysLostOrDoubled: sessions.filter((row) => (surveyed.get(row.sessionId) ?? 0) !== expected(row))
+          .length,
         workspacesLostOrDoubled: Math.abs(documents.length - groups.size),
       },
     };
