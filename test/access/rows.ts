@@ -110,6 +110,7 @@ export const ROWS: Record<string, Row> = {
   apply_suggestion: ["editor", DELETE, (world) => world.suggestion()],
   dismiss_suggestion: ["viewer", WRITE, (world) => world.suggestion()],
   list_automations: ["viewer", READ, async (world) => ({ bucketId: (await world.automation()).bucketId })],
+  preview_automation: ["viewer", READ, bucket({ query: "secret" })],
   create_automation: [
     "editor",
     WRITE,

@@ -46,6 +46,10 @@ async function arrive(driveId: string, path: string, text = "An invoice.") {
 test("tags and moves new files that match, once each, and one rule sets off no other", async () => {
   const driveId = await newDrive(owner);
   await arrive(driveId, "old.txt");
+  await newDocument(owner, driveId, "An invoice, but no file.");
+  expect(
+    await api("GET /api/buckets/{bucketId}/automations/preview", { bucketId: driveId, query: "invoice" }),
+  ).toMatchObject({ total: 1, items: [{ title: "old.txt" }] });
   const tag = await automate(driveId, "invoice", TAG);
   const move = await automate(driveId, "invoice", { type: "move", parentId: await folder(driveId, "Bills") });
   const second = await automate(driveId, "invoice", {

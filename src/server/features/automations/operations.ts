@@ -1,12 +1,15 @@
 import { z } from "zod";
 import { Automation, type AutomationAction, AutomationRun } from "../../../shared/automations.ts";
+import { LibraryResults } from "../../../shared/library.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { newId } from "../../platform/ids.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, listOf, Paging, Title, whole } from "../fields.ts";
+import { describeItems } from "../library/items.ts";
 import { Tags } from "../library/labels.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
 import { changeTree, type TreeContext } from "../pages/tree.ts";
+import { portable } from "../search/find.ts";
 import { changeAutomation } from "./changes.ts";
 import { describeAutomation, listRuns } from "./describe.ts";
 import { type AutomationRow, actionOf, requireAction, requireAutomation } from "./records.ts";
@@ -15,7 +18,9 @@ const Query = z
   .string()
   .trim()
   .max(LIMITS.search.queryChars)
-  .describe('A short library search, such as "PDFs about invoices". Empty matches every new file.');
+  .describe(
+    'A short library search, such as "PDFs about invoices". It goes by words and filters, not by meaning. Empty matches every new file.',
+  );
 
 const Action = z.discriminatedUnion("type", [
   z.object({ type: z.literal("tag"), tags: Tags.min(1) }),
@@ -85,6 +90,25 @@ export const automationOperations = [
         .orderBy("id")
         .execute();
       return whole(await Promise.all(rows.map((row) => describeAutomation(context, row))));
+    },
+  }),
+  operation({
+    name: "preview_automation",
+    description: "Counts the present files that an automation's query would match, and gives the latest few.",
+    group: "files",
+    effect: "read",
+    route: "GET /api/buckets/{bucketId}/automations/preview",
+    input: z.object({ bucketId: Id, query: Query.default("") }),
+    output: LibraryResults,
+    async handler(context, { bucketId: driveId, query }) {
+      const { actor, search } = context;
+      await requireDrive(context, driveId);
+      await search.catchUpUnlessFarBehind();
+      const { ids, ...found } = await search.queries.run("sampleMatches", query, {
+        actor: portable(actor),
+        driveId,
+      });
+      return { ...whole(await describeItems(context, ids)), ...found };
     },
   }),
   operation({

@@ -8,6 +8,7 @@ import { describeItems } from "../library/items.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
 import { requirePages } from "../pages/queries.ts";
 import { changeTree } from "../pages/tree.ts";
+import { portable } from "../search/find.ts";
 import { describeTrashing, trashPages } from "./bulk.ts";
 import { Trashed } from "./bulk-operations.ts";
 import { membersOf, type Proposal } from "./survey.ts";
@@ -38,7 +39,11 @@ async function requireProposals(context: Context, suggestionId: string): Promise
   const { actor, search } = context;
   const subject = await requireSubject(context, suggestionId);
   await search.catchUp();
-  const found = await search.patterns.run("findProposals", { actor, ...subject }, suggestionId);
+  const found = await search.patterns.run(
+    "findProposals",
+    { actor: portable(actor), ...subject },
+    suggestionId,
+  );
   if (found.length > 0) return found;
   if (actor.rights.get(subject.driveId) === "viewer") await requireDrive(context, subject.driveId, "editor");
   return stale();
@@ -88,7 +93,7 @@ export const suggestionOperations = [
     route: "GET /api/buckets/{bucketId}/suggestions",
     input: z.object({
       bucketId: Id,
-      kind: SuggestionKind.optional(),
+      kind: SuggestionKind.optional().describe("Only items of this kind. The totals still cover all."),
       cursor: Paging.cursor,
       limit: Paging.limit.unwrap().default(20),
     }),
@@ -98,7 +103,12 @@ export const suggestionOperations = [
       await requireDrive(context, driveId);
       await search.catchUp();
       const from = Number(/^\d{1,9}$/.exec(cursor ?? "")?.[0] ?? 0);
-      const listed = await search.patterns.run("listProposals", { actor, driveId, kind }, from, limit);
+      const listed = await search.patterns.run(
+        "listProposals",
+        { actor: portable(actor), driveId, kind },
+        from,
+        limit,
+      );
       turn?.read(listed.scopeIds);
       const nextCursor = listed.hasMore ? String(from + limit) : null;
       return { totals: listed.totals, items: await describe(context, listed.proposals), nextCursor };

@@ -105,13 +105,20 @@ export async function listProposals(
   from: number,
   limit: number,
 ): Promise<Listed> {
-  const kinds = await survey(store, asked);
-  const all = kinds.flat();
+  const kinds = await survey(store, { ...asked, kind: undefined });
+  const all = kinds.flat().filter(({ kind }) => kind === (asked.kind ?? kind));
   return {
     proposals: all.slice(from, from + limit),
     hasMore: all.length > from + limit,
     totals: kinds.flatMap((proposals) => together(asked.driveId, proposals)).map(({ total }) => total),
-    scopeIds: [...new Set(all.flatMap(membersOf).map(({ scopeId }) => scopeId))],
+    scopeIds: [
+      ...new Set(
+        kinds
+          .flat()
+          .flatMap(membersOf)
+          .map(({ scopeId }) => scopeId),
+      ),
+    ],
   };
 }
 

@@ -19,6 +19,7 @@ const JOBS = {
   embeddingCounts: async () => (await import("../embeddings/due.ts")).embeddingCounts,
   regex: async () => (await import("./regex.ts")).searchRegex,
   glob: async () => (await import("./glob.ts")).searchGlob,
+  sampleMatches: async () => (await import("../automations/sample.ts")).sampleMatches,
   listProposals: async () => (await import("../hygiene/survey.ts")).listProposals,
   findProposals: async () => (await import("../hygiene/survey.ts")).findProposals,
   context: async () => (await import("../context/assemble.ts")).assemble,

@@ -26,12 +26,34 @@ const SCOPES: { scope: RouteInput<"POST /api/keys">["scopes"][number]; hint: str
 
 const keysQuery = queryOptions({ queryKey: ["keys"], queryFn: () => api("GET /api/keys") });
 
-async function create(field: (name: string) => string): Promise<void> {
+export function ScopeFields({ initial }: { initial: string[] }): ReactNode {
+  return (
+    <fieldset className="flex flex-col gap-2.5">
+      <legend className="mb-2 font-medium">Scopes</legend>
+      {SCOPES.map(({ scope, hint }) => (
+        <Checkbox
+          key={scope}
+          name={scope}
+          label={scope}
+          hint={hint}
+          defaultChecked={initial.includes(scope)}
+        />
+      ))}
+    </fieldset>
+  );
+}
+
+/** Makes the key that a form with a `name` and `ScopeFields` describes, and gives its secret. */
+export async function createKey(field: (name: string) => string): Promise<string> {
   const scopes = SCOPES.map(({ scope }) => scope).filter((scope) => field(scope));
   if (scopes.length === 0) throw new Error("Choose at least one scope.");
   const { key } = await api("POST /api/keys", { name: field("name"), scopes });
   void queryClient.invalidateQueries(keysQuery);
-  showSecret("Your new API key", "Copy it now. It is shown only this once.", key);
+  return key;
+}
+
+async function create(field: (name: string) => string): Promise<void> {
+  showSecret("Your new API key", "Copy it now. It is shown only this once.", await createKey(field));
 }
 
 function showNewKey(): void {
@@ -40,12 +62,7 @@ function showNewKey(): void {
       <Field label="Name">
         <Input name="name" placeholder="What will use it" autoComplete="off" required />
       </Field>
-      <fieldset className="flex flex-col gap-2.5">
-        <legend className="mb-2 font-medium">Scopes</legend>
-        {SCOPES.map(({ scope, hint }) => (
-          <Checkbox key={scope} name={scope} label={scope} hint={hint} defaultChecked={scope === "read"} />
-        ))}
-      </fieldset>
+      <ScopeFields initial={["read"]} />
     </FormDialog>
   ));
 }

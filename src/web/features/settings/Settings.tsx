@@ -6,6 +6,7 @@ import { LoadingState } from "../../ui/states.tsx";
 import { useTitle } from "../../ui/useTitle.ts";
 import { Account } from "./Account.tsx";
 import { ApiKeys } from "./ApiKeys.tsx";
+import { Mcp } from "./Mcp.tsx";
 import { Members } from "./Members.tsx";
 import { SECTIONS, type SectionId } from "./sections.ts";
 
@@ -14,6 +15,7 @@ const VIEWS: Record<SectionId, ComponentType> = {
   members: Members,
   models: lazy(() => import("../models/ModelSettings.tsx")),
   keys: ApiKeys,
+  mcp: Mcp,
 };
 
 export default function Settings(): ReactNode {
@@ -29,7 +31,7 @@ export default function Settings(): ReactNode {
       <div className="overflow-y-auto [scrollbar-gutter:stable]">
         <div className="page-column py-8 md:py-12">
           <h1 className="page-title">Settings</h1>
-          <nav aria-label="Settings" className="mt-4 mb-8 flex gap-5 border-b">
+          <nav aria-label="Settings" className="mt-4 mb-8 flex gap-4 border-b sm:gap-5">
             {SECTIONS.map(({ id, label, icon: Icon }) => (
               <Link
                 key={id}

@@ -1,4 +1,4 @@
-import { KeyRound, Sparkles, UserRound, Users } from "lucide-react";
+import { KeyRound, Plug, Sparkles, UserRound, Users } from "lucide-react";
 import { router } from "../../router.tsx";
 
 export const SECTIONS = [
@@ -6,6 +6,7 @@ export const SECTIONS = [
   { id: "members", label: "Members", icon: Users },
   { id: "models", label: "Models", icon: Sparkles },
   { id: "keys", label: "API keys", icon: KeyRound },
+  { id: "mcp", label: "MCP", icon: Plug },
 ] as const;
 
 export type SectionId = (typeof SECTIONS)[number]["id"];
