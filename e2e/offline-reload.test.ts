@@ -49,6 +49,20 @@ browserSuite("the copy on the device", (app) => {
     expect(await (await page.reload())?.text()).toContain("<title>Coterie</title>");
   });
 
+  test("heavy parts of the app are kept only once they have been used", async () => {
+    const { page } = await openDiary();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    const keptFiles = () =>
+      page.evaluate(async () => {
+        const [name = ""] = await caches.keys();
+        return (await (await caches.open(name)).keys()).map(({ url }) => url).join("\n");
+      });
+    expect(await keptFiles()).toContain("/DocumentView-");
+    expect(await keptFiles()).not.toMatch(/pdf|mermaid|\/Settings-/i);
+    await page.goto("/settings");
+    await expect.poll(keptFiles).toContain("/Settings-");
+  });
+
   test("pages opened in different tabs are all kept", async () => {
     const { member, page } = await openDiary();
     const { pageId } = await newDocument(member, await newDrive(member), "Dear all", { title: "Letter" });

@@ -209,17 +209,17 @@ browserSuite("the page tree", (app) => {
       "square.svg",
       '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="40"/>',
     );
-    await upload("figures.csv", "1,2");
+    await upload("figures.bin", "\0\x01\x02");
     const page = await app.open(editor, `/p/${image.id}`);
     const preview = page.getByRole("img", { name: "square.svg" });
     await expect.poll(() => preview.evaluate((element: HTMLImageElement) => element.naturalWidth)).toBe(40);
-    await row(page, "figures.csv").press("Enter");
+    await row(page, "figures.bin").press("Enter");
     await heading(page, "No preview for this file").waitFor();
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("link", { name: "Download" }).click(),
     ]);
-    expect(download.suggestedFilename()).toBe("figures.csv");
+    expect(download.suggestedFilename()).toBe("figures.bin");
   });
 
   test("hidden tabs let go of their streams, and catch up when shown", async () => {

@@ -12,7 +12,9 @@ chmodSync("dist/cli/main.js", 0o755);
 process.env.NODE_ENV = "production";
 await build({ configFile: "vite.config.ts", logLevel: "error" });
 
-for (const name of readdirSync("dist/web/assets").filter((name) => /\.(js|css)$/.test(name))) {
+for (const name of readdirSync("dist/web/assets", { recursive: true }).filter((name) =>
+  /\.(m?js|css)$/.test(name),
+)) {
   const path = `dist/web/assets/${name}`;
   const bytes = readFileSync(path);
   writeFileSync(`${path}.gz`, gzipSync(bytes));

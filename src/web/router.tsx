@@ -58,10 +58,21 @@ const routeTree = root.addChildren([
       createRoute({
         ...inLayout,
         path: "p/$pageId",
-        validateSearch: (search): { beside?: string } => ({ beside: text(search.beside) }),
+        validateSearch: (search): { beside?: string; q?: string } => ({
+          beside: text(search.beside),
+          q: text(search.q),
+        }),
         component: SplitView,
       }),
-      createRoute({ ...inLayout, path: "d/$driveId", component: DriveView }),
+      createRoute({
+        ...inLayout,
+        path: "d/$driveId",
+        validateSearch: (search): { q?: string; tab?: string } => ({
+          q: text(search.q),
+          tab: text(search.tab),
+        }),
+        component: DriveView,
+      }),
       createRoute({ ...inLayout, path: "d/$driveId/trash", component: TrashView }),
       createRoute({ ...inLayout, path: "settings", component: Settings }),
       createRoute({ ...inLayout, path: "settings/$section", component: Settings }),

@@ -234,6 +234,11 @@ export const ROWS: Record<string, Row> = {
   download_file: ["viewer", READ, page("file")],
   import_zip: ["editor", WRITE, async (world) => ({ driveId: world.driveId, bytes: await world.zip() })],
   list_imports: ["member", READ],
+  download_pages: [
+    "viewer",
+    READ,
+    async (world) => ({ driveId: world.driveId, bytes: `pageIds=${(await world.file()).pageId}` }),
+  ],
   export_zip: ["viewer", READ, drive()],
 
   get_agent_config: ["viewer", READ, page("chat")],

@@ -1,7 +1,8 @@
 // Serves the app's own files when the server cannot. It never stores an answer of the API.
-// The build (see vite.config.ts) declares BUILD, a hash, and FILES, the paths of the app's files.
+// The build (see vite.config.ts) declares BUILD, a hash, and FILES, what documents need offline.
+// The rest of the app is kept once it has been used.
 const CACHE = `coterie-${BUILD}`;
-const SERVER_PATHS = /^\/(api|mcp|sync|healthz)(\/|$)/;
+const SERVER_PATHS = /^\/(api|mcp|media|s|sync|healthz)(\/|$)/;
 
 async function install() {
   const cache = await caches.open(CACHE);
@@ -23,6 +24,18 @@ async function navigate(request) {
   return (down && (await kept("/"))) || response;
 }
 
+/** A built file has its content's hash in its name, so a kept copy is never out of date. */
+async function load(event, path) {
+  const copy = await kept(path);
+  if (copy) return copy;
+  const response = await fetch(event.request);
+  if (response.status === 200) {
+    const whole = response.clone();
+    event.waitUntil(caches.open(CACHE).then((cache) => cache.put(path, whole)));
+  }
+  return response;
+}
+
 self.addEventListener("install", (event) => event.waitUntil(install()));
 self.addEventListener("activate", (event) => event.waitUntil(activate()));
 self.addEventListener("fetch", (event) => {
@@ -30,5 +43,6 @@ self.addEventListener("fetch", (event) => {
   const { pathname } = new URL(request.url);
   if (request.method !== "GET" || SERVER_PATHS.test(pathname)) return;
   if (request.mode === "navigate") event.respondWith(navigate(request));
-  else if (FILES.includes(pathname)) event.respondWith(kept(pathname).then((file) => file ?? fetch(request)));
+  else if (pathname.startsWith("/assets/") || FILES.includes(pathname))
+    event.respondWith(load(event, pathname));
 });

@@ -26,6 +26,7 @@ interface Listing {
   driveId: string;
   parentId?: string | null | undefined;
   type?: PageType | undefined;
+  maxFiles?: number | undefined;
   cursor?: string | undefined;
   limit: number;
 }
@@ -33,8 +34,8 @@ interface Listing {
 /** One page of a parent's children. The top of a drive also has the restricted pages whose parents are closed. */
 export async function listChildren(
   context: Context,
-  { driveId, parentId, type, cursor, limit }: Listing,
-): Promise<{ items: TreeItem[]; nextCursor: string | null }> {
+  { driveId, parentId, type, maxFiles, cursor, limit }: Listing,
+): Promise<{ items: TreeItem[]; nextCursor: string | null; filesLeftOut?: number }> {
   const { rights } = context.actor;
   if (!parentId) await requireDrive(context, driveId);
   else if ((await requirePage(context, parentId, "viewer")).driveId !== driveId) notFound("page");
@@ -54,10 +55,24 @@ export async function listChildren(
     .where("trashedAt", "is", null)
     .where((eb) => eb.and(type ? [eb("type", "=", type)] : []))
     .orderBy("position");
-  const children = await pages
+  const here = pages
     .where("driveId", "=", driveId)
     .where("parentId", parentId ? "=" : "is", parentId ?? null)
-    .where(visible(rights))
+    .where(visible(rights));
+  const files =
+    maxFiles === undefined
+      ? []
+      : await here
+          .clearSelect()
+          .clearOrderBy()
+          .select((eb) => ["scopeId", eb.fn.countAll<number>().as("count")])
+          .where("type", "=", "FILE")
+          .groupBy("scopeId")
+          .execute();
+  const fileCount = files.reduce((sum, { count }) => sum + count, 0);
+  const crowded = fileCount > (maxFiles ?? 0);
+  const children = await here
+    .$if(crowded, (query) => query.where("type", "!=", "FILE"))
     .where("position", ">", cursor ?? "")
     .limit(limit + 1)
     .execute();
@@ -70,9 +85,10 @@ export async function listChildren(
       ),
     );
   }
-  context.turn?.read(rows.map((row) => row.scopeId));
+  context.turn?.read([...rows, ...files].map((row) => row.scopeId));
   return {
     items: rows.map((row) => ({ ...summarize(rights, row), hasChildren: Boolean(row.hasChildren) })),
     nextCursor,
+    ...(crowded && { filesLeftOut: fileCount }),
   };
 }

@@ -49,9 +49,15 @@ export const pageOperations = [
       driveId: Id,
       parentId: Id.nullish(),
       type: PageType.optional().describe("Only pages of this type."),
+      maxFiles: z
+        .number()
+        .int()
+        .min(0)
+        .optional()
+        .describe("If there are more files than this, lists none and counts them."),
       ...Paging,
     }),
-    output: listOf(TreeItem),
+    output: listOf(TreeItem).extend({ filesLeftOut: z.number().int().optional() }),
     handler: listChildren,
   }),
   operation({

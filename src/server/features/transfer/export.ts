@@ -40,7 +40,7 @@ const FILE = { lastModified: new Date(2000, 0, 1), mode: 0o644 };
 const BOM = "\uFEFF";
 
 /** What the actor can open, as they see it: a page whose parent is closed to them is at the drive's top. */
-async function readTree({ db, actor }: Context, driveId: string, pageId?: string): Promise<Node[]> {
+async function readTree({ db, actor }: Context, driveId: string, pageIds?: string[]): Promise<Node[]> {
   const rows = await db
     .selectFrom("pages")
     .select(["id", "parentId", "title", "type"])
@@ -57,7 +57,14 @@ async function readTree({ db, actor }: Context, driveId: string, pageId?: string
   const adopted: Node[] = [];
   for (const node of nodes.values())
     (node.parentId === null ? top : (nodes.get(node.parentId)?.children ?? adopted)).push(node);
-  return pageId ? [nodes.get(pageId) ?? notFound("page")] : [...top, ...adopted];
+  if (!pageIds) return [...top, ...adopted];
+  const chosen = new Set(pageIds);
+  // A page under another that was chosen comes with that one.
+  const isChosenOrBelow = (id: string | null): boolean =>
+    id !== null && (chosen.has(id) || isChosenOrBelow(nodes.get(id)?.parentId ?? null));
+  return [...chosen]
+    .map((id) => nodes.get(id) ?? notFound("page"))
+    .filter(({ parentId }) => !isChosenOrBelow(parentId));
 }
 
 async function place(nodes: Node[], prefix: string, placed: Map<string, Placed>): Promise<void> {
@@ -73,7 +80,11 @@ async function place(nodes: Node[], prefix: string, placed: Map<string, Placed>)
 
 const isEmptyFolder = (node: Node): boolean => node.type === "FOLDER" && node.children.every(isEmptyFolder);
 
-async function* zipEntries(context: Context, pages: Map<string, Placed>): AsyncGenerator<ZipEntry> {
+async function* zipEntries(
+  context: Context,
+  pages: Map<string, Placed>,
+  withManifest: boolean,
+): AsyncGenerator<ZipEntry> {
   const { db, blobs } = context;
   const listings: Listing[] = [];
   for (const page of pages.values()) {
@@ -102,18 +113,36 @@ async function* zipEntries(context: Context, pages: Map<string, Placed>): AsyncG
     }
     listings.push({ ...listing, data });
   }
-  yield { ...FILE, name: MANIFEST, input: writeManifest(listings) };
+  if (withManifest) yield { ...FILE, name: MANIFEST, input: writeManifest(listings) };
 }
 
-/** A drive, or one page and all under it, as a zip that is made as it is sent. */
+/** A zip that is made as it is sent. */
+async function zipOf(
+  context: Context,
+  name: string,
+  nodes: Node[],
+  { manifest }: { manifest: boolean },
+): Promise<Response> {
+  const pages = new Map<string, Placed>();
+  await place(nodes, "", pages);
+  return streamed(makeZip(zipEntries(context, pages, manifest)), {
+    "content-type": "application/zip",
+    "content-disposition": disposition("attachment", `${namer()(name, "FOLDER")}.zip`),
+    "cache-control": "no-store",
+  });
+}
+
+/** A drive, or one page and all under it, with what it takes to import it again unchanged. */
 export async function exportZip(context: Context, driveId: string, pageId?: string): Promise<Response> {
   const drive = await requireDrive(context, driveId);
   const page = pageId ? await requirePage(context, pageId, "viewer") : undefined;
-  const pages = new Map<string, Placed>();
-  await place(await readTree(context, driveId, pageId), "", pages);
-  return streamed(makeZip(zipEntries(context, pages)), {
-    "content-type": "application/zip",
-    "content-disposition": disposition("attachment", `${namer()(page?.title ?? drive.name, "FOLDER")}.zip`),
-    "cache-control": "no-store",
-  });
+  const nodes = await readTree(context, driveId, page && [page.id]);
+  return zipOf(context, page?.title ?? drive.name, nodes, { manifest: true });
+}
+
+/** These pages of a drive and all under them, and nothing else. */
+export async function downloadZip(context: Context, driveId: string, pageIds: string[]): Promise<Response> {
+  const drive = await requireDrive(context, driveId);
+  const nodes = await readTree(context, driveId, pageIds);
+  return zipOf(context, (nodes.length === 1 && nodes[0]?.title) || drive.name, nodes, { manifest: false });
 }

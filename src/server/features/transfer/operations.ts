@@ -1,6 +1,8 @@
+import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { scratchFolder } from "../../platform/data-folder.ts";
+import { Refusal } from "../../platform/errors.ts";
 import { limitedBody } from "../../platform/limited.ts";
 import { Id, listOf, whole } from "../fields.ts";
 import { operation } from "../operation.ts";
@@ -62,5 +64,24 @@ export const transferOperations = [
     output: Download,
     handler: async (context, { driveId, pageId }) =>
       (await import("./export.ts")).exportZip(context, driveId, pageId),
+  }),
+  operation({
+    name: "download_pages",
+    description:
+      "Gives a zip of some of a drive's pages and files, and all under them. The body is a form whose `pageIds` holds their ids, separated by spaces, so that a browser can save the answer as it comes.",
+    group: "files",
+    effect: "read",
+    route: "POST /api/drives/{driveId}/download",
+    body: "bytes",
+    input: z.object({ driveId: Id }),
+    output: Download,
+    async handler(context, { driveId }) {
+      const form = new URLSearchParams(
+        await text(limitedBody(context.http, LIMITS.messageBytes, "This request's body")),
+      );
+      const pageIds = form.get("pageIds")?.match(/\S+/g);
+      if (!pageIds) throw new Refusal("invalid", "The body must be a form with pageIds.");
+      return (await import("./export.ts")).downloadZip(context, driveId, pageIds);
+    },
   }),
 ] as const;

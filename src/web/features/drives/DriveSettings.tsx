@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams } from "@tanstack/react-router";
+import { Tabs } from "radix-ui";
 import { type ReactNode, useEffect } from "react";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Drive, Grant, Role } from "../../../shared/pages.ts";
@@ -12,6 +13,7 @@ import { Field, Input } from "../../ui/Field.tsx";
 import { Loaded } from "../../ui/Loaded.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { useMe } from "../account/useMe.ts";
+import { LibrarySettings } from "../library/LibrarySettings.tsx";
 import { DriveModel } from "../models/DriveModel.tsx";
 import type { Picked } from "../models/ModelPicker.tsx";
 import { pageQuery } from "../pages/queries.ts";
@@ -22,7 +24,10 @@ import { drivesQuery, useDrive } from "./queries.ts";
 
 const grantsKey = (driveId: string): unknown[] => ["grants", { driveId }];
 
-function update(driveId: string, fields: Partial<Pick<Drive, "name" | "everyoneRole"> & Picked>): void {
+function update(
+  driveId: string,
+  fields: Partial<Pick<Drive, "name" | "everyoneRole" | "intelligence" | "agentEnabled"> & Picked>,
+): void {
   void change(
     () =>
       queryClient.setQueryData(drivesQuery.queryKey, (drives) =>
@@ -47,14 +52,13 @@ function setRole(driveId: string, person: Grant, role: Role | null): void {
   );
 }
 
-export default function DriveSettings({
-  driveId,
-  onClose,
-}: {
-  driveId: string;
+interface Props {
+  drive: Drive;
   onClose: () => void;
-}): ReactNode {
-  const drive = useDrive(driveId);
+}
+
+function General({ drive, onClose }: Props): ReactNode {
+  const { id: driveId } = drive;
   const userId = useMe().user.id;
   const navigate = useNavigate();
   const shown = useParams({ strict: false });
@@ -62,11 +66,6 @@ export default function DriveSettings({
     queryKey: grantsKey(driveId),
     queryFn: async () => (await api("GET /api/drives/{driveId}/members", { driveId })).items,
   });
-  useEffect(() => {
-    if (!drive) onClose();
-  }, [drive, onClose]);
-  if (!drive) return null;
-
   const { manage } = drive.can;
   const depart = async (
     question: Parameters<typeof confirm>[0],
@@ -103,12 +102,7 @@ export default function DriveSettings({
     );
 
   return (
-    <Dialog
-      title="Drive settings"
-      description={manage ? undefined : "Only an admin of this drive can change these."}
-      size="md"
-      onClose={onClose}
-    >
+    <>
       <Field label="Name">
         <Input
           key={drive.name}
@@ -155,6 +149,58 @@ export default function DriveSettings({
           Done
         </Button>
       </DialogActions>
+    </>
+  );
+}
+
+const TABS = ["General", "Library"] as const;
+
+export default function DriveSettings({
+  driveId,
+  firstTab = "General",
+  onClose,
+}: {
+  driveId: string;
+  firstTab?: (typeof TABS)[number];
+  onClose: () => void;
+}): ReactNode {
+  const drive = useDrive(driveId);
+  useEffect(() => {
+    if (!drive) onClose();
+  }, [drive, onClose]);
+  if (!drive) return null;
+
+  const library = <LibrarySettings drive={drive} onChange={(switches) => update(driveId, switches)} />;
+  return (
+    <Dialog
+      title="Drive settings"
+      description={drive.can.manage ? undefined : "Only an admin of this drive can change these."}
+      size="md"
+      onClose={onClose}
+    >
+      {drive.personal ? (
+        library
+      ) : (
+        <Tabs.Root defaultValue={firstTab} className="-mt-2">
+          <Tabs.List aria-label="Settings" className="mb-4 flex gap-5 border-b">
+            {TABS.map((tab) => (
+              <Tabs.Trigger
+                key={tab}
+                value={tab}
+                className="border-transparent border-b-2 py-2 font-medium text-muted aria-selected:border-accent aria-selected:text-ink"
+              >
+                {tab}
+              </Tabs.Trigger>
+            ))}
+          </Tabs.List>
+          <Tabs.Content value="General" tabIndex={-1} className="flex flex-col gap-4 outline-none">
+            <General drive={drive} onClose={onClose} />
+          </Tabs.Content>
+          <Tabs.Content value="Library" tabIndex={-1} className="outline-none">
+            {library}
+          </Tabs.Content>
+        </Tabs.Root>
+      )}
     </Dialog>
   );
 }

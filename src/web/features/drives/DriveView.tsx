@@ -1,19 +1,19 @@
 import { useQuery } from "@tanstack/react-query";
-import { useParams } from "@tanstack/react-router";
+import { lazyRouteComponent, useParams } from "@tanstack/react-router";
 import { Ellipsis, Share2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, Suspense } from "react";
 import type { Drive } from "../../../shared/pages.ts";
 import { NotFound } from "../../layout/fallbacks.tsx";
 import { HeaderBar, HeaderTitle } from "../../layout/HeaderBar.tsx";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { Loaded } from "../../ui/Loaded.tsx";
 import { Menu } from "../../ui/Menu.tsx";
+import { LoadingState } from "../../ui/states.tsx";
 import { useTitle } from "../../ui/useTitle.ts";
-import { Contents } from "../pages/Contents.tsx";
 import { driveMenu, showDriveSettings } from "../pages/menus.tsx";
-import { topOf } from "../pages/queries.ts";
-import { audienceOf } from "./audience.ts";
 import { drivesQuery, useDrive } from "./queries.ts";
+
+const DriveLibrary = lazyRouteComponent(() => import("../library/DriveLibrary.tsx"));
 
 function DriveActions({ drive }: { drive: Drive }): ReactNode {
   return (
@@ -41,17 +41,9 @@ export function DriveView(): ReactNode {
         <HeaderTitle>{drive?.name}</HeaderTitle>
       </HeaderBar>
       {drive ? (
-        <Contents
-          key={driveId}
-          place={topOf(driveId)}
-          canAdd={drive.can.edit}
-          title={
-            <>
-              <h1 className="page-title">{drive.name}</h1>
-              <p className="mt-1 text-muted">{audienceOf(drive)}</p>
-            </>
-          }
-        />
+        <Suspense fallback={<LoadingState />}>
+          <DriveLibrary key={driveId} drive={drive} />
+        </Suspense>
       ) : (
         <Loaded query={drives}>{() => <NotFound what="drive" />}</Loaded>
       )}

@@ -8,8 +8,16 @@ import { captionOf, lookOf } from "./format.ts";
 import { Marked } from "./Marked.tsx";
 
 export type Thumbed = Pick<LibraryItem, "id" | "type"> & {
-  file?: Pick<FileFacts, "kind" | "version" | "hasThumbnail">;
+  file?: Pick<FileFacts, "kind" | "version" | "hasThumbnail"> & Partial<Pick<FileFacts, "width" | "height">>;
 };
+
+/** A photo fills its frame, and a page shows its top. A banner, a strip or an icon would be lost by cropping. */
+function fitOf({ kind, width, height }: NonNullable<Thumbed["file"]>): string {
+  if (kind !== "image") return "object-cover object-top";
+  const isCropped =
+    !width || !height || (Math.max(width / height, height / width) < 2 && width + height > 400);
+  return isCropped ? "object-cover" : "object-scale-down";
+}
 
 /** A file's picture, or its kind's icon. `className` gives it a size, which is 2rem square otherwise. */
 export function FileThumb({ item, className }: { item: Thumbed; className?: string }): ReactNode {
@@ -21,17 +29,17 @@ export function FileThumb({ item, className }: { item: Thumbed; className?: stri
     <span
       className={cx(
         "relative flex shrink-0 items-center justify-center overflow-hidden bg-subtle",
-        className ?? "size-8 rounded",
+        className ?? "size-8 rounded border",
       )}
     >
-      {src && src !== broken ? (
+      {file && src && src !== broken ? (
         <img
           src={src}
           alt=""
           loading="lazy"
           decoding="async"
           draggable={false}
-          className={cx("absolute size-full object-cover", file?.kind !== "image" && "object-top")}
+          className={cx("absolute size-full", fitOf(file))}
           onError={() => setBroken(src)}
         />
       ) : (
@@ -47,13 +55,28 @@ export function FileThumb({ item, className }: { item: Thumbed; className?: stri
   );
 }
 
+interface FaceProps {
+  item: LibraryItem;
+  /** The name is a link, for the mouse. Whatever holds it opens the item for the keyboard. */
+  linked?: boolean;
+}
+
 /** An item's name, with marks if it is restricted or could not be indexed. */
-export function ItemName({ item }: { item: LibraryItem }): ReactNode {
+export function ItemName({ item, linked }: FaceProps): ReactNode {
+  const name = { title: item.title, children: item.title };
   return (
-    <span className="flex min-w-0 items-center gap-1.5">
-      <span className="truncate font-medium" title={item.title}>
-        {item.title}
-      </span>
+    <span className="flex min-w-0 items-center gap-1.5 font-medium">
+      {linked ? (
+        <PageLink
+          {...name}
+          pageId={item.id}
+          tabIndex={-1}
+          draggable={false}
+          className="truncate hover:underline"
+        />
+      ) : (
+        <span {...name} className="truncate" />
+      )}
       {item.restricted && <Lock role="img" aria-label="Restricted" className="size-3 text-muted" />}
       {item.file?.state === "failed" && (
         <CircleAlert role="img" aria-label="Not indexed" className="size-3 text-warning" />
@@ -63,12 +86,12 @@ export function ItemName({ item }: { item: LibraryItem }): ReactNode {
 }
 
 /** A picture over a name and a caption. It is as wide as its parent. */
-export function TileFace({ item }: { item: LibraryItem }): ReactNode {
+export function TileFace({ item, linked }: FaceProps): ReactNode {
   return (
     <>
       <FileThumb item={item} className="aspect-4/3 w-full rounded-md border" />
       <span className="block px-0.5 pt-1.5">
-        <ItemName item={item} />
+        <ItemName item={item} linked={linked} />
         <span className="block truncate text-muted text-xs">
           {item.snippet?.some(({ match }) => match) ? (
             <Marked snippet={item.snippet} lead={12} />

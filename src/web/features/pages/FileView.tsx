@@ -1,41 +1,35 @@
-import { Download, File } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import type { ReactNode } from "react";
 import { fileUrl } from "../../../shared/links.ts";
 import type { Page } from "../../../shared/pages.ts";
 import { buttonClass } from "../../ui/Button.tsx";
-import { EmptyState } from "../../ui/states.tsx";
+import { Loaded } from "../../ui/Loaded.tsx";
+import { Details } from "../library/Details.tsx";
+import { FilePreview } from "../library/FilePreview.tsx";
+import { fileQuery } from "../library/queries.ts";
 import { PageTitle } from "./PageTitle.tsx";
 
-const IMAGE_NAME = /\.(png|jpe?g|gif|webp|avif|svg|bmp|ico)$|^[^.]*$/i;
-
-export function FileView({ page }: { page: Page }): ReactNode {
-  const [undrawable, setUndrawable] = useState(false);
+/** A file's preview, with its details beside it or, in a narrow pane, below it. */
+export default function FileView({ page }: { page: Page }): ReactNode {
   return (
-    <div className="page-column py-8 md:py-12">
-      <div className="mb-6 flex items-start gap-4">
-        <div className="min-w-0 flex-1">
-          <PageTitle page={page} />
+    <Loaded query={useQuery(fileQuery(page))}>
+      {(item) => (
+        <div className="@container flex min-h-0 flex-1 flex-col">
+          <div className="flex min-h-0 flex-1 @max-3xl:flex-col @max-3xl:overflow-y-auto">
+            <FilePreview item={item} className="min-w-0 @3xl:flex-1 @max-3xl:h-[55dvh] @max-3xl:shrink-0" />
+            <div className="flex shrink-0 flex-col gap-5 p-5 @3xl:w-80 @3xl:overflow-y-auto @3xl:border-l @max-3xl:border-t">
+              <div className="[&_h1]:text-lg">
+                <PageTitle page={page} />
+                <a href={fileUrl(page.id)} download={page.title} className={`${buttonClass()} mt-3`}>
+                  <Download aria-hidden /> Download
+                </a>
+              </div>
+              <Details item={item} />
+            </div>
+          </div>
         </div>
-        <a href={fileUrl(page.id)} download={page.title} className={`${buttonClass()} mt-1`}>
-          <Download aria-hidden /> Download
-        </a>
-      </div>
-      <div className="flex justify-center rounded-lg border p-3">
-        {IMAGE_NAME.test(page.title) && !undrawable ? (
-          <img
-            src={fileUrl(page.id)}
-            alt={page.title}
-            className="max-h-[75vh] min-w-0 rounded object-contain"
-            onError={() => setUndrawable(true)}
-          />
-        ) : (
-          <EmptyState
-            icon={File}
-            title="No preview for this file"
-            description="Download it to open it on your device."
-          />
-        )}
-      </div>
-    </div>
+      )}
+    </Loaded>
   );
 }

@@ -23,27 +23,35 @@ interface Option {
   note?: string;
 }
 
-/** Browse or search for the page's new parent. */
-export default function MoveDialog({ page, onClose }: { page: PageSummary; onClose: () => void }): ReactNode {
+interface Props {
+  title: string;
+  pages: PageSummary[];
+  onMove: (to: Place, name: string) => void;
+  onClose: () => void;
+}
+
+/** Browse or search for the pages' new parent. */
+export function DestinationDialog({ title, pages: moving, onMove, onClose }: Props): ReactNode {
+  const movingIds = new Set(moving.map(({ id }) => id));
   /** Undefined among the drives. */
-  const [place, setPlace] = useState<Place | undefined>(placeOf(page));
+  const [place, setPlace] = useState<Place | undefined>(moving[0] && placeOf(moving[0]));
   const [typed, setTyped] = useState("");
   const search = useSearch(typed);
   const drives = useQuery(drivesQuery).data ?? [];
-  const list = useQuery({ ...listQuery(place ?? page), enabled: !!place });
+  const list = useQuery({ ...listQuery(place ?? topOf("")), enabled: !!place });
   const parent = useQuery({ ...pageQuery(place?.parentId ?? ""), enabled: !!place?.parentId }).data;
   const drive = drives.find(({ id }) => id === place?.driveId);
 
   const target = place?.parentId ? parent : drive && { title: drive.name, can: drive.can, ancestors: [] };
-  const unmoved = place?.driveId === page.driveId && place.parentId === page.parentId;
-  const allowed = target?.can.edit && !unmoved && !target.ancestors.some(({ id }) => id === page.id);
+  const unmoved = moving.every((page) => place?.driveId === page.driveId && place.parentId === page.parentId);
+  const allowed = target?.can.edit && !unmoved && !target.ancestors.some(({ id }) => movingIds.has(id));
   const pages = typed ? search.hits : place ? (list.data?.items ?? []) : [];
   const options: Option[] = [
     ...drives
       .filter(({ name }) => (typed ? name.toLowerCase().includes(typed.toLowerCase()) : !place))
       .map((each) => ({ place: topOf(each.id), icon: <DriveIcon drive={each} />, title: each.name })),
     ...pages
-      .filter(({ id, type }) => id !== page.id && type !== "FILE")
+      .filter(({ id, type }) => !movingIds.has(id) && type !== "FILE")
       .map((each) => ({
         place: inside(each),
         icon: <PageIcon type={each.type} />,
@@ -56,12 +64,12 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
     setPlace(to);
     setTyped("");
   };
-  const move = async (to: Place): Promise<void> => {
+  const move = (to: Place): void => {
     onClose();
-    if (await movePage(page, to)) toast(`Moved “${page.title}” to ${target?.title}`);
+    onMove(to, target?.title ?? "");
   };
   return (
-    <Dialog title={`Move “${page.title}”`} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <Command label="Search for a destination" shouldFilter={false} className="rounded-lg border">
         <CommandInput
           placeholder="Search for a destination"
@@ -97,7 +105,7 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
       <p className="text-muted" aria-live="polite">
         {target ? (
           <>
-            {unmoved ? "It is now in " : "Destination: "}
+            {unmoved ? `${moving.length > 1 ? "They are" : "It is"} now in ` : "Destination: "}
             <strong className="wrap-anywhere font-medium text-ink">{target.title}</strong>
             {target.can.edit ? "" : " (you cannot add pages there)"}
           </>
@@ -113,4 +121,11 @@ export default function MoveDialog({ page, onClose }: { page: PageSummary; onClo
       </DialogActions>
     </Dialog>
   );
+}
+
+export default function MoveDialog({ page, onClose }: { page: PageSummary; onClose: () => void }): ReactNode {
+  const move = async (to: Place, name: string): Promise<void> => {
+    if (await movePage(page, to)) toast(`Moved “${page.title}” to ${name}`);
+  };
+  return <DestinationDialog title={`Move “${page.title}”`} pages={[page]} onMove={move} onClose={onClose} />;
 }

@@ -4,19 +4,17 @@ import type { ReactNode } from "react";
 import type { Page } from "../../../shared/pages.ts";
 import { Button } from "../../ui/Button.tsx";
 import { EmptyState } from "../../ui/states.tsx";
-import { Contents } from "./Contents.tsx";
 import { restorePage } from "./changes.ts";
-import { FileView } from "./FileView.tsx";
-import { PageTitle } from "./PageTitle.tsx";
-import { inside } from "./queries.ts";
 
 const TaskListView = lazyRouteComponent(() => import("../tasks/TaskListView.tsx"));
 const ChatView = lazyRouteComponent(() => import("../chat/ChatView.tsx"));
 const DocumentView = lazyRouteComponent(() => import("../documents/DocumentView.tsx"));
+const FolderView = lazyRouteComponent(() => import("../library/FolderView.tsx"));
+const FileView = lazyRouteComponent(() => import("./FileView.tsx"));
 
 /** Loads the views ahead of need: what is typed into a new page before its view has loaded is lost. */
 export function preloadViews(): void {
-  for (const view of [DocumentView, ChatView, TaskListView]) void view.preload?.();
+  for (const view of [DocumentView, ChatView, TaskListView, FolderView]) void view.preload?.();
 }
 
 export function PageBody({ page, otherId }: { page: Page; otherId?: string }): ReactNode {
@@ -38,5 +36,5 @@ export function PageBody({ page, otherId }: { page: Page; otherId?: string }): R
   if (page.type === "TASK_LIST") return <TaskListView page={page} />;
   if (page.type === "AI_CHAT") return <ChatView page={page} besidePageId={otherId} />;
   if (page.type === "FILE") return <FileView page={page} />;
-  return <Contents place={inside(page)} canAdd={page.can.edit} title={<PageTitle page={page} />} />;
+  return <FolderView page={page} />;
 }

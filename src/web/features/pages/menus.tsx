@@ -41,6 +41,10 @@ export function showDriveSettings(driveId: string): void {
   showDialog((close) => <DriveSettings driveId={driveId} onClose={close} />);
 }
 
+export function showLibrarySettings(driveId: string): void {
+  showDialog((close) => <DriveSettings driveId={driveId} firstTab="Library" onClose={close} />);
+}
+
 export function showNewDrive(): void {
   showDialog((close) => <NewDriveDialog onClose={close} />);
 }
@@ -106,8 +110,7 @@ export function driveMenu(drive: Drive): MenuEntry[] {
     drive.can.edit && importAction(topOf(driveId)),
     exportAction(driveId),
     "separator",
-    !drive.personal &&
-      drive.role && { label: "Drive settings…", icon: Settings, onSelect: () => showDriveSettings(driveId) },
+    drive.role && { label: "Drive settings…", icon: Settings, onSelect: () => showDriveSettings(driveId) },
     {
       label: "Open trash",
       icon: Trash2,

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import type { ComponentProps, ReactNode } from "react";
 import { router } from "../../router.tsx";
+import type { Place } from "./queries.ts";
 
 interface Split {
   beside?: string;
@@ -19,8 +20,15 @@ export function openDrive(driveId: string): void {
   void router.navigate({ to: "/d/$driveId", params: { driveId } });
 }
 
+export function openPlace({ driveId, parentId }: Place): void {
+  if (parentId) openPage(parentId);
+  else openDrive(driveId);
+}
+
 export function openSplit(pageId: string, beside: string | undefined): void {
-  void router.navigate({ to: "/p/$pageId", params: { pageId }, search: { beside } });
+  // A folder keeps its search while a result is open beside it.
+  const q = pageId === mainPageId() ? router.state.location.search.q : undefined;
+  void router.navigate({ to: "/p/$pageId", params: { pageId }, search: { beside, q } });
 }
 
 /** The page in the left pane, if one is open. */

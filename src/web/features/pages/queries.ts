@@ -6,6 +6,8 @@ import { api } from "../../api.ts";
 import { queryClient } from "../../queryClient.ts";
 
 const FIRST_ITEMS = 200;
+/** More files than this in one place would bury the pages, so the tree leaves them to the library. */
+const MOST_FILES = 50;
 /** The server's events say when these are out of date, so they are seldom asked for again. */
 const LIVE = { staleTime: 30_000 };
 
@@ -26,6 +28,8 @@ export const topOf = (driveId: string): Place => ({ driveId, parentId: null });
 export interface Listing {
   items: TreeItem[];
   nextCursor: string | null;
+  /** How many files there are, if they are too many to be among the items. */
+  filesLeftOut?: number | undefined;
 }
 
 export type Query<T> = UseQueryOptions<T, Error, T, unknown[]> & { queryKey: DataTag<unknown[], T, Error> };
@@ -44,7 +48,13 @@ export function pageQuery(pageId: string): Query<Page> {
 }
 
 function fetchPart({ driveId, parentId }: Place, limit: number, cursor?: string): Promise<Listing> {
-  return api("GET /api/drives/{driveId}/pages", { driveId, parentId: parentId ?? undefined, cursor, limit });
+  return api("GET /api/drives/{driveId}/pages", {
+    driveId,
+    parentId: parentId ?? undefined,
+    cursor,
+    limit,
+    maxFiles: MOST_FILES,
+  });
 }
 
 /** A page that moved between two requests can come in both. */

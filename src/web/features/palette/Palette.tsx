@@ -4,10 +4,12 @@ import { drawerOpen } from "../../layout/sidebarState.ts";
 import { CommandGroup, CommandInput, CommandItem } from "../../ui/Command.tsx";
 import { MODAL_PANEL, Modal, ModalTitle } from "../../ui/Dialog.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
+import { Chips } from "../library/Chips.tsx";
 import { mainPageId, openBeside, openPage } from "../pages/navigation.tsx";
 import { useRecentPages } from "../pages/recent.ts";
 import { useCommands } from "./commands.ts";
 import { PageItem } from "./PageItem.tsx";
+import { useFileFacts } from "./useFileFacts.ts";
 import { useSearch } from "./useSearch.ts";
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
@@ -22,11 +24,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const [pointed, setPointed] = useState({ value: "", among: "" });
   /** What to do with the best page, when Enter came before the results did. */
   const [awaited, setAwaited] = useState<{ open: (pageId: string) => void }>();
-  const { hits, busy, error } = useSearch(typed);
+  const { hits, chips, busy, error } = useSearch(typed);
   const recent = useRecentPages(7).filter(({ id, title }) => id !== mainPageId() && matches(title, typed));
   const commands = useCommands().filter(({ label }) => matches(label, typed));
   // Until the server answers, or if it cannot, the recent pages that match stand in for its results.
   const pages = hits.length > 0 ? hits : recent;
+  const files = useFileFacts(pages);
 
   const pageIds = pages.map(({ id }) => id);
   const labels = commands.map(({ label }) => label);
@@ -54,7 +57,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
   const pageGroup = pages.length > 0 && (
     <CommandGroup key="pages" heading={hits.length > 0 ? "Pages" : "Recent"}>
       {pages.map((page) => (
-        <PageItem key={page.id} page={page} onSelect={() => run(() => openPage(page.id))} />
+        <PageItem
+          key={page.id}
+          page={page}
+          file={files.get(page.id)}
+          onSelect={() => run(() => openPage(page.id))}
+        />
       ))}
     </CommandGroup>
   );
@@ -84,6 +92,8 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.nativeEvent.isComposing) return;
           event.preventDefault();
+          // A chip's button. Left to cmdk, Enter would open a page.
+          if (event.target instanceof HTMLButtonElement) return event.target.click();
           const open = event.shiftKey ? openBeside : openPage;
           if (busy && !commandsFirst && selected === (values[0] ?? "")) setAwaited({ open });
           else choose(open);
@@ -95,6 +105,11 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           onValueChange={setTyped}
           busy={busy}
         />
+        {chips.length > 0 && (
+          <div className="px-3.5 pt-2.5">
+            <Chips chips={chips} onChange={setTyped} />
+          </div>
+        )}
         {error && (
           <p role="alert" className="px-3.5 pt-3 text-danger">
             {errorMessage(error)}

@@ -9,6 +9,7 @@ import { usePhone } from "../../ui/usePhone.ts";
 import { pageQuery } from "../pages/queries.ts";
 import { useLoadMore } from "../pages/useLoadMore.ts";
 import { setExpanded } from "./expanded.ts";
+import { FilesRow } from "./FilesRow.tsx";
 import { keyAction } from "./keyboard.ts";
 import { type NodeRow, type NoteRow, type Row, useRows } from "./rows.ts";
 import { indent, TreeRow } from "./TreeRow.tsx";
@@ -96,7 +97,9 @@ function VirtualRows({ rows, currentId }: { rows: Row[]; currentId?: string }): 
           const row = rows[index];
           return (
             <div key={key} className="absolute inset-x-0" style={{ top: start, height }}>
-              {row?.kind === "node" ? (
+              {row?.kind === "node" && row.files ? (
+                <FilesRow row={row} active={index === activeAt} onActivate={setActiveId} onKey={onKey} />
+              ) : row?.kind === "node" ? (
                 <TreeRow
                   row={row}
                   current={row.id === currentId}

@@ -1,6 +1,6 @@
 import type { KeyboardEvent } from "react";
 import { movePage, trashPage } from "../pages/changes.ts";
-import { openBeside, openDrive, openPage } from "../pages/navigation.tsx";
+import { openBeside, openPage, openPlace } from "../pages/navigation.tsx";
 import { setExpanded } from "./expanded.ts";
 import type { NodeRow } from "./rows.ts";
 
@@ -50,7 +50,7 @@ export function keyAction(
     case "ArrowLeft":
       return () => (row.open ? setExpanded([row.id], false) : focus(row.parent));
     case "Enter":
-      if (!page) return () => openDrive(row.id);
+      if (!page) return () => openPlace(row.place);
       return () => (event.shiftKey ? openBeside(row.id) : openPage(row.id));
     case "F2":
       return editable && (() => rename(row));

@@ -23,6 +23,8 @@ export interface NodeRow extends Line {
   place: Place;
   /** Undefined when there is nothing to open. */
   open?: boolean;
+  /** It stands for the many files of `place`, and opens the library there. */
+  files?: boolean;
   siblings: { id: string }[];
   index: number;
 }
@@ -64,6 +66,12 @@ export function useRows(drives: Drive[]): Row[] {
         index,
       });
     });
+    if (data?.filesLeftOut && !data.nextCursor) {
+      const title = `${data.filesLeftOut.toLocaleString()} files`;
+      const files = { kind: "node", id: `${row.id}-files`, files: true, index: 0 } as const;
+      rows.push({ ...child, ...files, siblings: [], title, drive, place });
+      return;
+    }
     const note = { ...child, id: `${row.id}-note`, place };
     if (!data) rows.push({ ...note, kind: error ? "failed" : "loading" });
     else if (data.nextCursor) rows.push({ ...note, kind: "more", cursor: data.nextCursor });

@@ -1,6 +1,7 @@
 import { type ComponentProps, type DragEvent, useEffect, useState } from "react";
 import { pageUrl } from "../../../shared/links.ts";
 import type { TreeItem } from "../../../shared/pages.ts";
+import { carried } from "../library/carried.ts";
 import { movePage } from "../pages/changes.ts";
 import { canHoldNew } from "../pages/menus.tsx";
 import { loadedList } from "../pages/queries.ts";
@@ -21,6 +22,8 @@ const isWithin = (row: NodeRow | undefined, pageId: string): boolean =>
 
 /** A row's edges put the page next to it, and its middle inside it. */
 function zoneAt(event: DragEvent, row: NodeRow): Zone | undefined {
+  const pages = carried.get()?.pages;
+  if (pages) return accepts(row) && !pages.some(({ id }) => isWithin(row, id)) ? "inside" : undefined;
   if (!dragged || isWithin(row, dragged.id)) return undefined;
   const { top, height } = event.currentTarget.getBoundingClientRect();
   const down = (event.clientY - top) / height;
@@ -72,6 +75,7 @@ export function useDrag(row: NodeRow): { zone?: Zone; handlers: ComponentProps<"
       event.preventDefault();
       const at = zoneAt(event, row);
       if (dragged && at) drop(dragged, row, at);
+      else if (at) carried.get()?.dropOn(row.place, row.title);
       dragged = undefined;
       setZone(undefined);
     },

@@ -1,0 +1,64 @@
+import { useEffect, useRef, useState } from "react";
+import type { LibraryItem } from "../../../shared/library.ts";
+import { toastError } from "../../ui/toast.tsx";
+import { loadSpan, type Parts, type Span, type Subject } from "./listing.ts";
+
+export interface Selection {
+  items: LibraryItem[];
+  has: (item: LibraryItem) => boolean;
+  /** A span is still being loaded. */
+  busy: boolean;
+  set: (items: LibraryItem[]) => void;
+  toggle: (item: LibraryItem) => void;
+  /** Selects a span, in place of the selection or as well as it. What `at` lacks is fetched. */
+  setSpan: (span: Span, options?: { at?: Parts["at"]; keep?: boolean }) => void;
+}
+
+/**
+ * What is selected in a listing. It holds items and not positions, so files that arrive never join it.
+ * `whole` is all of the listing, when it is short enough to be at hand: what has left it leaves the selection.
+ */
+export function useSelection(subject: Subject, whole: LibraryItem[] | undefined): Selection {
+  const [chosen, setChosen] = useState(new Map<string, LibraryItem>());
+  const [busy, setBusy] = useState(false);
+  const loading = useRef<AbortController>(undefined);
+  const [query, setQuery] = useState(subject.query);
+  if (query !== subject.query) {
+    setQuery(subject.query);
+    setChosen(new Map());
+    setBusy(false);
+  }
+  // A span of one query's results means nothing in another's.
+  useEffect(() => () => loading.current?.abort(), [query]);
+  const items = whole ? whole.filter(({ id }) => chosen.has(id)) : [...chosen.values()];
+
+  const set = (next: LibraryItem[]): void => {
+    loading.current?.abort();
+    setBusy(false);
+    setChosen(new Map(next.map((item) => [item.id, item])));
+  };
+  return {
+    items,
+    busy,
+    set,
+    has: ({ id }) => chosen.has(id),
+    toggle: (item) => set(chosen.has(item.id) ? items.filter(({ id }) => id !== item.id) : [...items, item]),
+    setSpan(span, { at = (index: number) => whole?.[index], keep } = {}) {
+      const kept = keep ? items : [];
+      const known = Array.from({ length: span.to - span.from + 1 }, (_, step) => at(span.from + step));
+      if (known.every((item) => item !== undefined)) return set([...kept, ...known]);
+      loading.current?.abort();
+      loading.current = new AbortController();
+      const { signal } = loading.current;
+      setBusy(true);
+      loadSpan(subject, span, signal).then(
+        (loaded) => signal.aborted || set([...kept, ...loaded]),
+        (error) => {
+          if (signal.aborted) return;
+          setBusy(false);
+          toastError(error);
+        },
+      );
+    },
+  };
+}
