@@ -1,6 +1,5 @@
 import { markdown, markdownLanguage } from "@codemirror/lang-markdown";
 import {
-  HighlightStyle,
   LanguageDescription,
   LanguageSupport,
   StreamLanguage,
@@ -9,7 +8,7 @@ import {
 } from "@codemirror/language";
 import type { EditorState, Extension } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
-import { tags } from "@lezer/highlight";
+import { codeColors } from "./code-colors.ts";
 
 const codeLanguages = [
   LanguageDescription.of({
@@ -35,13 +34,6 @@ const codeLanguages = [
       new LanguageSupport(StreamLanguage.define((await import("@codemirror/legacy-modes/mode/shell")).shell)),
   }),
 ];
-
-const codeColors = HighlightStyle.define([
-  { tag: [tags.keyword, tags.propertyName, tags.tagName], class: "md-token-keyword" },
-  { tag: [tags.string, tags.regexp], class: "md-token-string" },
-  { tag: [tags.number, tags.bool, tags.null, tags.attributeName], class: "md-token-value" },
-  { tag: tags.comment, class: "md-token-comment" },
-]);
 
 /** GitHub-flavoured Markdown, with colours inside fenced code. */
 export const language: Extension = [

@@ -1,4 +1,15 @@
-import { isAlias, isMap, isScalar, isSeq, type ParsedNode, parseDocument, type YAMLError } from "yaml";
+import {
+  Composer,
+  type CST,
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  type YAMLError,
+} from "yaml";
 import { LIMITS } from "../../limits.ts";
 import { isRecord } from "../state.ts";
 import type { Json, State } from "../study.ts";
@@ -18,8 +29,6 @@ const TOO_DEEP = `A study nests at most ${DEPTH} levels deep.`;
 
 const REWORDED: Partial<Record<YAMLError["code"], string>> = {
   TAB_AS_INDENT: "This line is indented with a tab. YAML allows only spaces there.",
-  MULTIPLE_DOCS: "A study is one YAML document, and a second starts here.",
-  RESOURCE_EXHAUSTION: TOO_DEEP,
   BLOCK_AS_IMPLICIT_KEY:
     "A key cannot start here. Check the indentation, and put quotes around text that holds “: ”.",
 };
@@ -100,18 +109,43 @@ function toJson(root: ParsedNode | null, report: Report): Json {
   return read(root, 0).value;
 }
 
+/** Stops as soon as the nesting is too deep, rather than after all of it is built. */
+function tokensOf(text: string, report: Report): CST.Token[] | undefined {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    tokens.push(...parser.next(lexeme));
+    if (parser.stack.length <= DEPTH + 2) continue;
+    report.add("error", [parser.offset, parser.offset + 1], TOO_DEEP);
+    return undefined;
+  }
+  return [...tokens, ...parser.end()];
+}
+
 /** One YAML 1.2 document as JSON, with each value's place noted in `report`. Undefined if it cannot be read. */
 export function readYaml(text: string, report: Report): Json | undefined {
   if (text.length > chars) {
     report.add("error", [0, 1], `A study holds at most ${chars.toLocaleString("en")} characters.`);
     return undefined;
   }
+  const tokens = tokensOf(text, report);
+  if (!tokens) return undefined;
   // The library's own check of keys takes quadratic time.
-  const { contents, errors, warnings } = parseDocument(text, { uniqueKeys: false, prettyErrors: false });
+  const [document, second] = new Composer({ uniqueKeys: false }).compose(tokens, true, text.length);
+  if (!document) return null;
+  const { contents, errors, warnings } = document;
   // Later errors mostly follow from the first.
   const [error] = errors;
   if (error) {
     report.add("error", error.pos, REWORDED[error.code] ?? `${error.message}.`);
+    return undefined;
+  }
+  if (second) {
+    report.add(
+      "error",
+      [second.range[0], second.range[1]],
+      "A study is one YAML document, and a second starts here.",
+    );
     return undefined;
   }
   for (const { pos, message } of warnings) report.add("warning", pos, `${message}.`);

@@ -1,23 +1,10 @@
 import { EditorView } from "@codemirror/view";
-import { CloudOff, Highlighter, History, Lock } from "lucide-react";
-import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import type { Page } from "../../../shared/pages.ts";
 import { Editor } from "../../editor/Editor.tsx";
 import { frontMatterEnd } from "../../editor/preview/front-matter.ts";
-import type { Session } from "../../editor/sync/session.ts";
-import { holdSession } from "../../editor/sync/sessions.ts";
-import { REFUSALS } from "../../editor/UnsavedText.tsx";
-import { IconButton } from "../../ui/Button.tsx";
-import { EmptyState, LoadingState } from "../../ui/states.tsx";
-import { useMe } from "../account/useMe.ts";
-import { PageActions } from "../pages/PageActions.tsx";
 import { PageTitle } from "../pages/PageTitle.tsx";
-import { AuthorLegend, useAuthorship } from "./Authors.tsx";
-import { Notices } from "./Notices.tsx";
-import { PeopleHere } from "./PeopleHere.tsx";
-import { SaveIndicator } from "./SaveIndicator.tsx";
-
-const HistoryDialog = lazy(() => import("./HistoryDialog.tsx"));
+import { LivePage } from "./LivePage.tsx";
 
 function focusBody(view: EditorView): void {
   const { doc } = view.state;
@@ -27,89 +14,17 @@ function focusBody(view: EditorView): void {
   view.focus();
 }
 
-interface Props {
-  page: Page;
-  session: Session;
-  onDiscarded: () => void;
-}
-
-function LiveDocument({ page, session, onDiscarded }: Props): ReactNode {
-  const status = session.status.use();
-  const [view, setView] = useState<EditorView>();
-  const [showAuthors, setShowAuthors] = useState(false);
-  const [showHistory, setShowHistory] = useState(false);
-  const authorship = useAuthorship(page.id, session, showAuthors);
-  const readOnly = !page.can.edit || status.viewer;
-  const lost = status.refusal === "noAccess";
-
-  useEffect(() => {
-    if (status.discarded && !lost) onDiscarded();
-  }, [status.discarded, lost, onDiscarded]);
-
-  if (lost)
-    return <EmptyState icon={Lock} title="This page is not available" description={REFUSALS.noAccess} />;
-  return (
-    <div className="flex size-full min-h-0 min-w-0 flex-1 flex-col">
-      <PageActions>
-        <SaveIndicator status={status} readOnly={readOnly} />
-        <PeopleHere awareness={session.provider.awareness} />
-        <IconButton
-          icon={Highlighter}
-          label="Show authors"
-          aria-pressed={showAuthors}
-          onClick={() => setShowAuthors(!showAuthors)}
-        />
-        <IconButton icon={History} label="History" onClick={() => setShowHistory(true)} />
-      </PageActions>
-      <Notices session={session} title={page.title} view={readOnly ? undefined : view} />
-      {showAuthors && <AuthorLegend {...authorship} />}
-      {status.loaded ? (
-        <Editor
-          session={session}
-          pageId={page.id}
-          readOnly={readOnly}
-          overlay={authorship.overlay}
-          title={<PageTitle page={page} onEnter={() => view && focusBody(view)} />}
-          onView={setView}
-        />
-      ) : status.link === "offline" ? (
-        <EmptyState
-          icon={CloudOff}
-          title="This page is not on this device"
-          description="It will open as soon as the server can be reached."
-        />
-      ) : (
-        <LoadingState label="Loading the document" />
-      )}
-      {showHistory && (
-        <Suspense>
-          <HistoryDialog page={page} session={session} onClose={() => setShowHistory(false)} />
-        </Suspense>
-      )}
-    </div>
-  );
-}
-
-/** A DOCUMENT page: its title, the live editor, and its controls in the header bar. */
+/** A DOCUMENT page: its title and the live editor. */
 export default function DocumentView({ page }: { page: Page }): ReactNode {
-  const { id, name } = useMe().user;
-  const [held, setHeld] = useState<{ key: string; session: Session }>();
-  const [restarts, setRestarts] = useState(0);
-  const key = `${page.id} ${page.trashedAt} ${restarts}`;
-
-  useEffect(() => {
-    const { session, release } = holdSession({ id, name }, page.id);
-    setHeld({ key, session });
-    return release;
-  }, [id, name, page.id, key]);
-
-  if (held?.key !== key) return <LoadingState label="Loading the document" />;
   return (
-    <LiveDocument
-      key={key}
-      page={page}
-      session={held.session}
-      onDiscarded={() => setRestarts(restarts + 1)}
-    />
+    <LivePage page={page}>
+      {({ view, ...live }) => (
+        <Editor
+          {...live}
+          pageId={page.id}
+          title={<PageTitle page={page} onEnter={() => view && focusBody(view)} />}
+        />
+      )}
+    </LivePage>
   );
 }

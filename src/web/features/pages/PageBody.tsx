@@ -8,6 +8,7 @@ import { restorePage } from "./changes.ts";
 
 const TaskListView = lazyRouteComponent(() => import("../tasks/TaskListView.tsx"));
 const ChatView = lazyRouteComponent(() => import("../chat/ChatView.tsx"));
+const StudyView = lazyRouteComponent(() => import("../studies/StudyView.tsx"));
 const DocumentView = lazyRouteComponent(() => import("../documents/DocumentView.tsx"));
 const FolderView = lazyRouteComponent(() => import("../library/FolderView.tsx"));
 const FileView = lazyRouteComponent(() => import("./FileView.tsx"));
@@ -33,6 +34,7 @@ export function PageBody({ page, otherId }: { page: Page; otherId?: string }): R
       </EmptyState>
     );
   if (page.type === "DOCUMENT") return <DocumentView page={page} />;
+  if (page.type === "STUDY") return <StudyView page={page} />;
   if (page.type === "TASK_LIST") return <TaskListView page={page} />;
   if (page.type === "AI_CHAT") return <ChatView page={page} besidePageId={otherId} />;
   if (page.type === "FILE") return <FileView page={page} />;

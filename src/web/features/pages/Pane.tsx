@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { CatchBoundary } from "@tanstack/react-router";
 import { Ellipsis, Lock, Maximize2, Share2, X } from "lucide-react";
 import { type ReactNode, Suspense, useEffect, useState } from "react";
+import { hasText } from "../../../shared/page-types.ts";
 import { forgetLostPage } from "../../editor/local-copies.ts";
 import { Crashed, NotFound } from "../../layout/fallbacks.tsx";
 import { HeaderBar } from "../../layout/HeaderBar.tsx";
@@ -47,7 +48,7 @@ export function Pane({ pageId, otherId, secondary }: Props): ReactNode {
   const actions = (
     <>
       <div ref={setSlot} className="flex shrink-0 items-center gap-1" />
-      {live?.type === "DOCUMENT" && !secondary && <AskAi page={live} besideId={otherId} />}
+      {live && hasText(live.type) && !secondary && <AskAi page={live} besideId={otherId} />}
       {live && !secondary && (
         <Button
           variant="ghost"

@@ -4,6 +4,7 @@ import { queryClient } from "../../queryClient.ts";
 import { confirm } from "../../ui/confirm.tsx";
 import { createStore } from "../../ui/store.ts";
 import { toast, toastError } from "../../ui/toast.tsx";
+import { STARTER } from "../studies/starter.ts";
 import { setExpanded } from "../tree/expanded.ts";
 import { openPage } from "./navigation.tsx";
 import { PAGE_TYPES } from "./pageTypes.tsx";
@@ -48,7 +49,14 @@ export async function addPage(
   type: NewPageType,
   title: string,
 ): Promise<PageSummary> {
-  const page = await api("POST /api/pages", { driveId, parentId: parentId ?? undefined, type, title });
+  const content = type === "STUDY" ? STARTER : undefined;
+  const page = await api("POST /api/pages", {
+    driveId,
+    parentId: parentId ?? undefined,
+    type,
+    title,
+    content,
+  });
   queryClient.setQueryData(pageQuery(page.id).queryKey, { ...page, content: undefined });
   enlist({ ...page, hasChildren: false });
   refresh(driveId);

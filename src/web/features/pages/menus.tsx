@@ -29,7 +29,7 @@ const ShareDialog = lazy(() => import("../sharing/ShareDialog.tsx"));
 const DriveSettings = lazy(() => import("../drives/DriveSettings.tsx"));
 const ImportDialog = lazy(() => import("../transfer/ImportDialog.tsx"));
 
-const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT", "TASK_LIST"];
+const NEW_TYPES: NewPageType[] = ["DOCUMENT", "FOLDER", "AI_CHAT", "TASK_LIST", "STUDY"];
 
 export const canHoldNew = (page: PageSummary): boolean => page.can.edit && page.type !== "FILE";
 

@@ -6,12 +6,10 @@ import { api } from "../../../api.ts";
 import { confirm } from "../../../ui/confirm.tsx";
 import { Dialog } from "../../../ui/Dialog.tsx";
 import { Loaded } from "../../../ui/Loaded.tsx";
+import { TAB } from "../../../ui/tab.ts";
 import { toast } from "../../../ui/toast.tsx";
 import { AgentForm, type Edits } from "./AgentForm.tsx";
 import { AgentSees } from "./AgentSees.tsx";
-
-const TAB =
-  "-mb-px border-transparent border-b-2 pb-2 font-medium text-muted hover:text-ink aria-selected:border-accent aria-selected:text-ink";
 
 interface Props {
   page: Page;
