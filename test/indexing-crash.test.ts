@@ -9,7 +9,7 @@ import { type Files, importZip, zipOf } from "./support/transfer.ts";
 const COUNT = 240;
 
 test("kill -9 during indexing leaves no file waiting, failed or without its thumbnail", {
-  timeout: 120_000,
+  timeout: 240_000,
 }, async () => {
   const server = await serverProcess();
   onTestFinished(server.remove);

@@ -21,6 +21,7 @@ export const LIMITS = {
     unzippedBytes: 256 * 1024 ** 2,
     pixels: 300_000_000,
     textChars: 4_000_000,
+    htmlDepth: 500,
     seconds: 120,
     memoryBytes: 1536 * 1024 ** 2,
   },

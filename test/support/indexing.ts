@@ -3,7 +3,7 @@ import { vi } from "vitest";
 import type { Caller } from "./people.ts";
 
 /** For `vi.waitFor` and `expect.poll`: the first file waits for a process to start, on a busy machine. */
-export const PATIENTLY = { timeout: 25_000, interval: 50 };
+export const PATIENTLY = { timeout: 90_000, interval: 50 };
 
 export const upload = async (person: Caller, driveId: string, path: string, body: string | Uint8Array) =>
   (await person.api("PUT /api/drives/{driveId}/files/{path}", { driveId, path }, { body: body as BodyInit }))

@@ -61,7 +61,7 @@ export function docx(body: string, footer = "") {
   });
 }
 
-/** A date is stored as a spreadsheet stores it: a number of days, with a style. */
+/** A date is stored as a spreadsheet stores it: a number of days, with a style. A sheet without rows is a chart. */
 export function xlsx(sheets: Record<string, (string | number | Date)[][]>) {
   const strings: string[] = [];
   const cell = (value: string | number | Date, place: string) => {
@@ -88,7 +88,10 @@ export function xlsx(sheets: Record<string, (string | number | Date)[][]>) {
     ...Object.fromEntries(parts),
     "xl/workbook.xml": `<workbook ${main} xmlns:r="${RELATIONS}"><sheets>${listed.join("")}</sheets></workbook>`,
     "xl/_rels/workbook.xml.rels": relations([
-      ...parts.map(([name]): [string, string] => ["worksheet", name.slice(3)]),
+      ...parts.map(([name, xml]): [string, string] => [
+        xml.includes("<row") ? "worksheet" : "chartsheet",
+        name.slice(3),
+      ]),
       ["sharedStrings", "sharedStrings.xml"],
       ["styles", "styles.xml"],
     ]),

@@ -1,5 +1,5 @@
 import sharp from "sharp";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { indexed, picture } from "../../../../test/support/indexing.ts";
 import { newDrive } from "../../../../test/support/people.ts";
 import {
@@ -15,6 +15,9 @@ import {
 import { testServer } from "../../../../test/support/server.ts";
 import { zipOf } from "../../../../test/support/transfer.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+
+// A process that reads files compiles its libraries first, when it is run from the sources.
+vi.setConfig({ testTimeout: 120_000 });
 
 const server = await testServer();
 const { owner } = server;
@@ -62,10 +65,16 @@ describe("documents", () => {
   it("reads every sheet, with dates and numbers as they are shown", async () => {
     const file = await read(
       "a.xlsx",
-      await xlsx({ Costs: [["Rent", 0.1 + 0.2, new Date("2024-02-29")]], Notes: [["Über"]] }),
+      await xlsx({
+        Costs: [["Rent", 0.1 + 0.2, new Date("2024-02-29")]],
+        Notes: [["Über", new Date("1899-12-30T06:00Z"), 1234567890123456]],
+        Chart: [],
+      }),
     );
-    expect(file.text).toBe("# Costs\nRent\t0.3\t2024-02-29\n\n# Notes\nÜber");
-    expect(file.metadata.sheets).toBe(2);
+    expect(file.text).toBe(
+      "# Costs\nRent\t0.3\t2024-02-29\n\n# Notes\nÜber\t06:00:00\t1234567890123456\n\n# Chart",
+    );
+    expect(file.metadata.sheets).toBe(3);
   });
 
   it("reads slides in the order shown, with their notes", async () => {
@@ -87,6 +96,7 @@ describe("text", () => {
   it.each([
     ["a byte order mark", `\ufeff${text}`],
     ["CRLF", text.replaceAll("\n", "\r\n")],
+    ["a stray NUL", `${text}\0`],
     ["CR", text.replaceAll("\n", "\r")],
     ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
     ["big-endian UTF-16", Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
@@ -224,6 +234,7 @@ describe("a file that cannot be read", () => {
     ["bomb.docx", zipBomb, "unpacks to more than"],
     ["broken.png", () => "not an image", "could not be read as an image"],
     ["vast.jpg", vast, "million pixels"],
+    ["deep.html", () => `${"<div>".repeat(2000)}bottom`, "nested more than"],
     ["binary.txt", () => Buffer.from([1, 0, 2]), "binary data"],
   ])("fails alone: %s", async (name, make, cause) => {
     const [bad, good] = await Promise.all([read(name, await make()), read(`${name}.md`, "Fine")]);

@@ -14,7 +14,7 @@ export interface Extract {
   /** JPEGs. Without a `preview`, the tile shows the whole image. */
   thumbnails?: { tile: Uint8Array; preview?: Uint8Array };
   likeness?: string | undefined;
-  error?: string;
+  error?: string | undefined;
 }
 
 const FORMATS: [RegExp, Format][] = [

@@ -1,11 +1,14 @@
 import { readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { indexed, PATIENTLY, picture, settled, upload } from "../../../../test/support/indexing.ts";
 import { invite, newDrive } from "../../../../test/support/people.ts";
 import { pdf } from "../../../../test/support/samples.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { sweepBlobs } from "../files/store.ts";
+
+// A process that reads files compiles its libraries first, when it is run from the sources.
+vi.setConfig({ testTimeout: 120_000 });
 
 const server = await testServer();
 const { owner } = server;

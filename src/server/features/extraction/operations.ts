@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { IndexingProgress } from "../../../shared/file-details.ts";
-import { atLeast, visible } from "../../access/rights.ts";
+import { atLeast } from "../../access/rights.ts";
 import { inBatches } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { addJobs } from "../../platform/jobs.ts";
@@ -9,22 +9,13 @@ import { embeddingProgress, retryEmbedding } from "../embeddings/status.ts";
 import { Id } from "../fields.ts";
 import { streamed } from "../files/download.ts";
 import { announceFiles } from "../library/announce.ts";
+import { filesIn } from "../library/counts.ts";
 import { FileIds, requireFiles } from "../library/details.ts";
 import { describeItems } from "../library/items.ts";
-import { type Context, operation } from "../operation.ts";
+import { operation } from "../operation.ts";
 import { changeTree } from "../pages/tree.ts";
 import { Download } from "../replies.ts";
 import { thumbnailKey } from "./thumbnails.ts";
-
-const FAILURES_SHOWN = 200;
-
-const filesIn = ({ db, actor }: Context, bucketId: string) =>
-  db
-    .selectFrom("fileInfo")
-    .innerJoin("pages", "pages.id", "fileInfo.pageId")
-    .where("driveId", "=", bucketId)
-    .where("trashedAt", "is", null)
-    .where(visible(actor.rights));
 
 export const indexingOperations = [
   operation({
@@ -66,36 +57,15 @@ export const indexingOperations = [
     output: IndexingProgress,
     async handler(context, { bucketId }) {
       const drive = await requireDrive(context, bucketId);
-      const files = filesIn(context, bucketId);
-      const counts = await files
-        .select((eb) => [
-          "state",
-          eb.fn.countAll<number>().as("count"),
-          eb.fn.count<number>("error").as("errors"),
-        ])
-        .groupBy("state")
-        .execute();
-      const progress = { total: 0, waiting: 0, done: 0, failed: 0 };
-      for (const { state, count } of counts) {
-        progress[state] = count;
-        progress.total += count;
-      }
-      const failing = counts.some(({ errors }) => errors > 0)
-        ? await files
-            .select("id")
-            .where("error", "is not", null)
-            .orderBy("title")
-            .orderBy("id")
-            .limit(FAILURES_SHOWN)
-            .execute()
-        : [];
+      const { failingIds, ...counts } = await context.search.queries.run(
+        "countIndexed",
+        context.actor.rights,
+        bucketId,
+      );
       return {
-        ...progress,
+        ...counts,
         embedding: await embeddingProgress(context, drive),
-        failures: await describeItems(
-          context,
-          failing.map(({ id }) => id),
-        ),
+        failures: await describeItems(context, failingIds),
       };
     },
   }),
@@ -109,7 +79,7 @@ export const indexingOperations = [
     output: z.object({ queued: z.number().int() }),
     async handler(context, { bucketId, fileIds }) {
       await requireDrive(context, bucketId, fileIds ? undefined : "editor");
-      const failing = filesIn(context, bucketId)
+      const failing = filesIn(context.db, context.actor.rights, bucketId)
         .select(["id", "driveId", "scopeId"])
         .where("error", "is not", null);
       const files = fileIds

@@ -1,7 +1,10 @@
 import { Readable } from "node:stream";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { LIMITS } from "../../../shared/limits.ts";
 import { ReaderPool } from "./pool.ts";
+
+// A process that reads files compiles its libraries first, when it is run from the sources.
+vi.setConfig({ testTimeout: 120_000 });
 
 function poolWith(limits: Partial<ConstructorParameters<typeof ReaderPool>[0]> = {}) {
   const pool = new ReaderPool({ ...LIMITS.indexing, ...limits });

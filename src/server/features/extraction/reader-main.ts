@@ -17,8 +17,13 @@ new Worker(WATCH, { eval: true, execArgv: [], workerData }).unref();
 
 const pieces: Uint8Array[] = [];
 process.on("message", async (message: Uint8Array | Format) => {
-  if (typeof message !== "string") pieces.push(message);
-  else process.send?.(await readFile(message, Buffer.concat(pieces.splice(0))));
+  if (typeof message !== "string") return void pieces.push(message);
+  try {
+    process.send?.(await readFile(message, Buffer.concat(pieces.splice(0))));
+  } catch (error) {
+    console.error(error);
+    process.exit(1);
+  }
 });
 process.on("disconnect", () => process.exit());
 // Ctrl+C reaches the whole group of processes. The server ends this one, without blaming the file.

@@ -5,6 +5,9 @@ import { newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { exportZip, importZip } from "../../../../test/support/transfer.ts";
 
+// A process that reads files compiles its libraries first, when it is run from the sources.
+vi.setConfig({ testTimeout: 120_000 });
+
 const model = await scriptedModel();
 const server = await testServer(model.env);
 const { owner } = server;

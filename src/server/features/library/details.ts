@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { FileDetails, type FileMetadata } from "../../../shared/file-details.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { requireRole, visible } from "../../access/rights.ts";
+import { requireRole } from "../../access/rights.ts";
 import { inBatches } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
@@ -126,22 +126,13 @@ export const detailOperations = [
     output: listOf(z.object({ tag: z.string(), count: z.number().int() })),
     async handler(context, { bucketId }) {
       await requireDrive(context, bucketId);
-      const tagged = context.db
-        .selectFrom("fileTags")
-        .innerJoin("pages", "pages.id", "fileTags.pageId")
-        .where("driveId", "=", bucketId)
-        .where("trashedAt", "is", null)
-        .where(visible(context.actor.rights));
-      context.turn?.read((await tagged.select("scopeId").distinct().execute()).map(({ scopeId }) => scopeId));
-      return whole(
-        await tagged
-          .select((eb) => ["tag", eb.fn.countAll<number>().as("count")])
-          .groupBy("tag")
-          .orderBy("count", "desc")
-          .orderBy("tag")
-          .limit(LIMITS.listItems)
-          .execute(),
+      const { tags, scopeIds } = await context.search.queries.run(
+        "countTags",
+        context.actor.rights,
+        bucketId,
       );
+      context.turn?.read(scopeIds);
+      return whole(tags);
     },
   }),
 ] as const;

@@ -62,6 +62,7 @@ export class SearchIndex {
     // Every search catches up first, so there is no need to follow people's typing closely.
     bus.subscribe("edited", () => this.#schedule(Math.max(this.#restMs, REST_MS.whileTyping)));
     bus.subscribe("tree", () => this.#schedule());
+    bus.subscribe("files", () => this.#schedule());
     this.#schedule();
   }
 

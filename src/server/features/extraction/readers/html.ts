@@ -1,13 +1,20 @@
 import { compile } from "html-to-text";
 import { Parser } from "htmlparser2";
+import { LIMITS } from "../../../../shared/limits.ts";
 import type { Extract } from "../formats.ts";
 import { readText } from "./text.ts";
 
+/** Stands in for what is nested too deep. No text holds it by the time that it is stored. */
+const TOO_DEEP = "\0";
 const line = { leadingLineBreaks: 1, trailingLineBreaks: 1 };
 
 const convert = compile({
   wordwrap: false,
-  limits: { maxInputLength: Number.MAX_SAFE_INTEGER, maxDepth: 500 },
+  limits: {
+    maxInputLength: Number.MAX_SAFE_INTEGER,
+    maxDepth: LIMITS.indexing.htmlDepth,
+    ellipsis: TOO_DEEP,
+  },
   formatters: {
     alt: ({ attribs }, _walk, builder) => builder.addInline(attribs?.alt ? ` ${attribs.alt} ` : ""),
     cell({ children }, walk, builder) {
@@ -69,6 +76,12 @@ function titleOf(html: string): string {
 }
 
 export function readHtml(bytes: Buffer): Extract {
-  const { text, ...rest } = readText(bytes);
-  return { ...rest, text: htmlText(text), metadata: { title: titleOf(text) } };
+  const source = readText(bytes);
+  const text = htmlText(source.text.replaceAll(TOO_DEEP, ""));
+  const tooDeep = `Its tags are nested more than ${LIMITS.indexing.htmlDepth} deep, so some of its text cannot be searched.`;
+  return {
+    text,
+    metadata: { title: titleOf(source.text) },
+    error: text.includes(TOO_DEEP) ? tooDeep : source.error,
+  };
 }

@@ -91,21 +91,22 @@ export async function readDocx(bytes: Buffer): Promise<Extract> {
 }
 
 function cellText(cell: unknown): string {
+  // A time alone is stored as one on the calendar's day zero.
   if (cell instanceof Date)
     return cell
       .toISOString()
-      .replace(/T00:00:00\.000Z|\.\d+Z/, "")
+      .replace(/^1899-12-3.T|T00:00:00\.000Z|\.\d+Z/g, "")
       .replace("T", " ");
   // A spreadsheet shows 15 digits, and stores 0.1 + 0.2 with 17.
-  return typeof cell === "number"
-    ? String(Number(cell.toPrecision(15)))
-    : String(cell ?? "").replace(/\s+/g, " ");
+  if (typeof cell === "number" && !Number.isInteger(cell)) return String(Number(cell.toPrecision(15)));
+  return String(cell ?? "").replace(/\s+/g, " ");
 }
 
 export async function readXlsx(bytes: Buffer): Promise<Extract> {
   const { date, metadata } = await properties(await openPackage(bytes));
   const sheets = await (await import("read-excel-file/node")).default(bytes);
-  const texts = sheets.map(({ sheet, data }) =>
+  // A sheet that is only a chart has no data.
+  const texts = sheets.map(({ sheet, data = [] }) =>
     [`# ${sheet}`, ...data.map((row) => row.map(cellText).join("\t").trimEnd()).filter(Boolean)].join("\n"),
   );
   return { date, metadata: { ...metadata, sheets: sheets.length }, text: texts.join("\n\n") };
