@@ -4,6 +4,9 @@ import { useLocation } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import { mainPageId, openPage } from "../features/pages/navigation.tsx";
+import { Blocks } from "./blocks/Blocks.tsx";
+import { blockKeys } from "./blocks/keys.ts";
+import { blockWidgets, Stage } from "./blocks/widgets.ts";
 import { ClashCards } from "./ClashCards.tsx";
 import { keys } from "./commands/keys.ts";
 import { language } from "./language.ts";
@@ -38,7 +41,9 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
     () => [
       language,
       preview,
+      blockWidgets(new Stage(pageId)),
       menus,
+      blockKeys,
       keys,
       tablePointer,
       pasting,
@@ -80,6 +85,7 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
       <div ref={parent} className="md-editor min-h-0 flex-1 [--gutter:1.25rem] md:[--gutter:2.5rem]" />
       {createPortal(title, titleSlot)}
       {view && toolbarState && createPortal(<Toolbar view={view} state={toolbarState} />, toolbar)}
+      {view && <Blocks view={view} readOnly={readOnly} />}
       {view && !readOnly && <ClashCards view={view} session={session} />}
     </>
   );

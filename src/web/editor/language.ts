@@ -24,7 +24,7 @@ const codeLanguages = [
   }),
   LanguageDescription.of({
     name: "yaml",
-    alias: ["yml"],
+    alias: ["yml", "block"],
     load: async () => (await import("@codemirror/lang-yaml")).yaml(),
   }),
   LanguageDescription.of({

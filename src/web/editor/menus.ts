@@ -6,8 +6,11 @@ import {
 } from "@codemirror/autocomplete";
 import type { Extension } from "@codemirror/state";
 import type { EditorView } from "@codemirror/view";
+import { BLOCKS as LIVE_BLOCKS } from "../../shared/blocks/grammar.ts";
+import type { Block } from "../../shared/blocks/types.ts";
 import { pageUrl } from "../../shared/links.ts";
 import { api } from "../api.ts";
+import { withBlocks } from "./blocks/load.ts";
 import { insertBlock, setBlock } from "./commands/blocks.ts";
 import { inCode } from "./language.ts";
 import { escapeLabel } from "./link-target.ts";
@@ -21,7 +24,15 @@ function startPageLink(view: EditorView): void {
 }
 
 /** A name, what to type for the same result, and the action. */
-const BLOCKS: [string, string, (view: EditorView) => void][] = [
+type Entry = [string, string, (view: EditorView) => void];
+
+const live = (type: Block["type"]): Entry => [
+  LIVE_BLOCKS[type].label,
+  "",
+  (view) => withBlocks(({ addBlock }) => addBlock(view, type)),
+];
+
+const BLOCKS: Entry[] = [
   ["Heading 1", "#", (view) => setBlock(view, "h1")],
   ["Heading 2", "##", (view) => setBlock(view, "h2")],
   ["Heading 3", "###", (view) => setBlock(view, "h3")],
@@ -34,6 +45,7 @@ const BLOCKS: [string, string, (view: EditorView) => void][] = [
   ["Divider", "---", (view) => insertBlock(view, "---\n", 4)],
   ["Image or file", "", chooseFiles],
   ["Link to page", "[[", startPageLink],
+  ...(["query", "graph", "note", "media", "embed", "ui"] as const).map(live),
   ["Plain text", "", (view) => setBlock(view, "text")],
 ];
 
