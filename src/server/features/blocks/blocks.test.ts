@@ -3,6 +3,7 @@ import { ask, newAgent, send } from "../../../../test/support/chat.ts";
 import { call, scriptedModel } from "../../../../test/support/model.ts";
 import { invite, newDocument, newDrive, textOf } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
+import { exportZip, importZip, unzip } from "../../../../test/support/transfer.ts";
 
 const model = await scriptedModel();
 const { owner } = await testServer(model.env);
@@ -158,6 +159,31 @@ test.each(["", "Intro", "Intro\n"])("calls made at once all land, on %j", async 
     g: { type: "note", tone: "info", text: "g" },
     h: { type: "note", tone: "info", text: "h" },
   });
+});
+
+test("blocks work after an export and an import into another drive", async () => {
+  const [from, to] = [await newDrive(owner), await newDrive(owner)];
+  const path = "Trip (2026)/café, #1.txt";
+  const file = await api("PUT /api/drives/{driveId}/files/{path}", { driveId: from, path }, { body: "text" });
+  const { pageId } = await newDocument(owner, from, "", { title: "Board" });
+  await add(pageId, { type: "query" });
+  await add(pageId, { type: "query", query: "pie" }, { bucketId: driveId });
+  await add(pageId, { type: "media", fileId: file.id });
+  await add(pageId, { type: "embed", pageId: file.parentId });
+  await add(pageId, { type: "note", text: `See [it](/p/${file.id}).` });
+  const zip = await exportZip(owner, from);
+  const { pages, warnings } = await importZip(owner, to, zip);
+  const [folder, copy] = pages.map(({ id }) => id);
+  const [own, other, media, embed] = await run(copy ?? "");
+  const fileId = own?.results?.[0]?.files?.[0]?.id;
+  expect([warnings, fileId === file.id]).toEqual([[], false]);
+  expect([other?.results?.[0]?.files?.[0]?.id, media?.target?.id, embed?.target?.id]).toEqual([
+    hidden.id,
+    fileId,
+    folder,
+  ]);
+  expect(await textOf(owner, copy ?? "")).toContain(`See [it](/p/${fileId}).`);
+  expect(await unzip(await exportZip(owner, to))).toEqual(await unzip(zip));
 });
 
 describe("create_page's queryText", () => {

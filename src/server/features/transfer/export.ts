@@ -80,10 +80,15 @@ async function place(nodes: Node[], prefix: string, placed: Map<string, Placed>)
 
 const isEmptyFolder = (node: Node): boolean => node.type === "FOLDER" && node.children.every(isEmptyFolder);
 
+interface Zipping {
+  driveId: string;
+  manifest: boolean;
+}
+
 async function* zipEntries(
   context: Context,
   pages: Map<string, Placed>,
-  withManifest: boolean,
+  { driveId, manifest }: Zipping,
 ): AsyncGenerator<ZipEntry> {
   const { db, blobs } = context;
   const listings: Listing[] = [];
@@ -102,7 +107,7 @@ async function* zipEntries(
     } else if (type === "DOCUMENT") {
       // Straight from the log, which has all that anyone has seen: no room opens for each page.
       const stored = await storedText(db, id);
-      const { text, ...links } = await relativeLinks(stored, path, pages);
+      const { text, ...links } = await relativeLinks(stored, path, pages, driveId);
       Object.assign(listing, links);
       // A reader takes off one byte order mark.
       yield { ...FILE, name: path, input: text.startsWith(BOM) ? BOM + text : text };
@@ -113,19 +118,14 @@ async function* zipEntries(
     }
     listings.push({ ...listing, data });
   }
-  if (withManifest) yield { ...FILE, name: MANIFEST, input: writeManifest(listings) };
+  if (manifest) yield { ...FILE, name: MANIFEST, input: writeManifest(listings) };
 }
 
 /** A zip that is made as it is sent. */
-async function zipOf(
-  context: Context,
-  name: string,
-  nodes: Node[],
-  { manifest }: { manifest: boolean },
-): Promise<Response> {
+async function zipOf(context: Context, name: string, nodes: Node[], zipping: Zipping): Promise<Response> {
   const pages = new Map<string, Placed>();
   await place(nodes, "", pages);
-  return streamed(makeZip(zipEntries(context, pages, manifest)), {
+  return streamed(makeZip(zipEntries(context, pages, zipping)), {
     "content-type": "application/zip",
     "content-disposition": disposition("attachment", `${namer()(name, "FOLDER")}.zip`),
     "cache-control": "no-store",
@@ -137,12 +137,15 @@ export async function exportZip(context: Context, driveId: string, pageId?: stri
   const drive = await requireDrive(context, driveId);
   const page = pageId ? await requirePage(context, pageId, "viewer") : undefined;
   const nodes = await readTree(context, driveId, page && [page.id]);
-  return zipOf(context, page?.title ?? drive.name, nodes, { manifest: true });
+  return zipOf(context, page?.title ?? drive.name, nodes, { driveId, manifest: true });
 }
 
 /** These pages of a drive and all under them, and nothing else. */
 export async function downloadZip(context: Context, driveId: string, pageIds: string[]): Promise<Response> {
   const drive = await requireDrive(context, driveId);
   const nodes = await readTree(context, driveId, pageIds);
-  return zipOf(context, (nodes.length === 1 && nodes[0]?.title) || drive.name, nodes, { manifest: false });
+  return zipOf(context, (nodes.length === 1 && nodes[0]?.title) || drive.name, nodes, {
+    driveId,
+    manifest: false,
+  });
 }

@@ -134,6 +134,7 @@ export async function importArchive(
     throw new Refusal("invalid", "There is nothing to import. Dot-files and symbolic links are left out.");
   const all = flatten(top);
   const links = {
+    driveId: to.driveId,
     targets: new Targets(all),
     isVault: [...hidden].some((path) => path.endsWith(".obsidian")),
   };

@@ -1,6 +1,7 @@
 import { unescape as percentDecode } from "node:querystring";
 import mime from "mime";
 import { fileUrl, pageUrl } from "../../../shared/links.ts";
+import { OWN_DRIVE, pathsToIds } from "./block-ids.ts";
 import { breathe } from "./breathe.ts";
 import { encodeUnsafe, findLinks, isLocal, type Link, replaceRanges, splitUrl } from "./markdown.ts";
 import { notionUrlId } from "./notion.ts";
@@ -8,6 +9,8 @@ import type { Planned } from "./plan.ts";
 import type { Targets } from "./targets.ts";
 
 export interface LinkSource {
+  /** Where the import goes. */
+  driveId: string;
   targets: Targets;
   /** In an Obsidian vault, even a Markdown link may give a file's name without its folder. */
   isVault: boolean;
@@ -90,5 +93,10 @@ export async function resolveLinks(
       if (page) changes.push({ ...link, text: pageUrl(page.id) });
     }
   }
-  return { text: replaceRanges(text, changes), resolved: changes.length, broken };
+  const linked = pathsToIds(replaceRanges(text, changes), (path) => {
+    const id = path === OWN_DRIVE ? source.driveId : follow(path, from, source)?.id;
+    if (!id) broken.push(path);
+    return id;
+  });
+  return { text: linked, resolved: changes.length, broken };
 }

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { fileUrl, linkedPageId } from "../../../shared/links.ts";
 import type { PageType } from "../../../shared/pages.ts";
+import { idsToPaths, OWN_DRIVE } from "./block-ids.ts";
 import type { Listing } from "./manifest.ts";
 import { encodeUnsafe, findLinks, isLocal, type Link, replaceRanges, splitUrl } from "./markdown.ts";
 
@@ -21,6 +22,7 @@ export async function relativeLinks(
   text: string,
   from: string,
   exported: Map<string, { path: string; type: PageType }>,
+  driveId: string,
 ): Promise<{ text: string } & Pick<Listing, "literalLinks" | "pageLinks">> {
   const literal = new Set<string>();
   const inside: { link: Link; path: string; suffix: string; meaning: "bytes" | "filePage" | "page" }[] = [];
@@ -43,8 +45,12 @@ export async function relativeLinks(
     return { ...link, text: spelling + suffix };
   });
   const pageLinks = [...meanings].filter(([, meaning]) => meaning === "filePage").map(([path]) => path);
+  const pathOf = (id: string): string | undefined => {
+    const target = exported.get(id);
+    return id === driveId ? OWN_DRIVE : target && relative(from, target.path);
+  };
   return {
-    text: replaceRanges(text, changes),
+    text: idsToPaths(replaceRanges(text, changes), pathOf),
     ...(literal.size > 0 && { literalLinks: [...literal] }),
     ...(pageLinks.length > 0 && { pageLinks }),
   };
