@@ -38,7 +38,7 @@ export function Modal({ onClose, className, children }: ModalProps): ReactNode {
           }}
           // A field that saves on blur gets to do so before it is removed.
           onPointerDownOutside={() =>
-            document.activeElement instanceof HTMLInputElement && document.activeElement.blur()
+            document.querySelector<HTMLElement>("input:focus, textarea:focus")?.blur()
           }
           // A toast's action stays usable above a dialog.
           onInteractOutside={(event) => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { indexed, upload } from "../../../../test/support/indexing.ts";
 import { type Caller, invite, newDocument, newDrive, textOf } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { LIMITS } from "../../../shared/limits.ts";
@@ -176,6 +177,31 @@ describe("restricted pages", () => {
       member.api("PATCH /api/drives/{driveId}", { driveId, everyoneRole: "viewer" }),
     ).rejects.toMatchObject({ status: 403 });
   });
+});
+
+test("a crowd of files is counted rather than listed, and only for those who can open it", async () => {
+  const { driveId, add } = await drive();
+  await upload(owner, driveId, "a.txt", "a");
+  await add("Notes");
+  await upload(owner, driveId, "b.txt", "b");
+  await restrict(await upload(owner, driveId, "c.txt", "c"));
+  const list = (who: Caller) => who.api("GET /api/drives/{driveId}/pages", { driveId, maxFiles: 2 });
+  expect(await list(owner)).toMatchObject({ items: [{ title: "Notes" }], filesLeftOut: 3 });
+  const few = await list(member);
+  expect(few.items.map(({ title }) => title)).toEqual(["a.txt", "Notes", "b.txt"]);
+  expect(few).not.toHaveProperty("filesLeftOut");
+});
+
+test("the event stream tells of a file's new tags only to those who can open it", async () => {
+  const { driveId } = await drive();
+  const watcher = await invite(owner, "Watcher", { driveId, role: "viewer" });
+  const outsider = await invite(owner, "Outsider");
+  const { id } = await indexed(owner, driveId, "a.txt", "a");
+  const streams = [await watcher.api.fetch("GET /api/events"), await outsider.api.fetch("GET /api/events")];
+  await owner.api("PATCH /api/files", { fileIds: [id], addTags: ["new"] });
+  for (const person of [watcher, outsider]) await person.api("POST /api/auth/sign-out");
+  expect(await streams[0]?.text()).toContain(`event: files\ndata: {"driveId":"${driveId}"}`);
+  expect(await streams[1]?.text()).not.toContain("event: files");
 });
 
 test("the event stream tells only of what the caller can open, and ends with their session", async () => {

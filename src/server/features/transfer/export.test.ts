@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { newAgent } from "../../../../test/support/chat.ts";
+import { upload } from "../../../../test/support/indexing.ts";
 import { invite, newDocument, newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { exportZip, importZip, readDrive, unzip, zipOf } from "../../../../test/support/transfer.ts";
@@ -200,4 +201,32 @@ test("an agent carries its settings", async () => {
   expect(await owner.api("GET /api/pages/{pageId}/agent-config", { pageId: pages[0]?.id ?? "" })).toEqual(
     config,
   );
+});
+
+test("a download holds the chosen pages and all under them, each once, and nothing of another drive", async () => {
+  const driveId = await newDrive(owner);
+  const [first, second] = [
+    await upload(owner, driveId, "One/a.txt", "1"),
+    await upload(owner, driveId, "Two/a.txt", "2"),
+  ];
+  const inner = await upload(owner, driveId, "Three/b.txt", "3");
+  const { parentId } = await owner.api("GET /api/pages/{pageId}", { pageId: inner });
+  const download = (...ids: unknown[]) =>
+    owner.api.fetch(
+      "POST /api/drives/{driveId}/download",
+      { driveId },
+      { body: new URLSearchParams({ pageIds: ids.join(" ") }) },
+    );
+  const zip = await unzip(
+    Buffer.from(await (await download(first, second, first, inner, parentId)).arrayBuffer()),
+  );
+  const files = Object.entries(zip).filter(([name]) => !name.endsWith("/"));
+  expect(files.map(([name, bytes]) => `${name} ${bytes}`)).toEqual([
+    "a.txt 1",
+    "a (2).txt 2",
+    "Three/b.txt 3",
+  ]);
+  const elsewhere = await upload(owner, await newDrive(owner), "c.txt", "4");
+  await expect(download(first, elsewhere)).rejects.toMatchObject({ status: 404 });
+  await expect(download()).rejects.toMatchObject({ status: 400 });
 });

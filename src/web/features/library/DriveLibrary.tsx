@@ -1,5 +1,5 @@
 import { Link, useSearch } from "@tanstack/react-router";
-import { type ComponentType, type ReactNode, Suspense } from "react";
+import { type ComponentType, lazy, type ReactNode, Suspense } from "react";
 import type { Drive } from "../../../shared/pages.ts";
 import { cx } from "../../ui/cx.ts";
 import { LoadingState } from "../../ui/states.tsx";
@@ -13,6 +13,8 @@ import { useAddressQuery } from "./useAddressQuery.ts";
 
 const TABS: { name?: string; label: string; Screen?: ComponentType<{ drive: Drive }> }[] = [
   { label: "Files" },
+  { name: "suggestions", label: "Suggestions", Screen: lazy(() => import("../suggestions/Suggestions.tsx")) },
+  { name: "automations", label: "Automations", Screen: lazy(() => import("../automations/Automations.tsx")) },
   { name: "usage", label: "Usage", Screen: Usage },
   { name: "indexing", label: "Indexing", Screen: Indexing },
 ];

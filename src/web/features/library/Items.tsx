@@ -1,4 +1,4 @@
-import { type ReactNode, type SyntheticEvent, useId, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useId, useRef, useState } from "react";
 import type { LibraryItem } from "../../../shared/library.ts";
 import { Button } from "../../ui/Button.tsx";
 import { ContextMenu, type MenuEntry } from "../../ui/Menu.tsx";
@@ -7,7 +7,7 @@ import { itemsMenu } from "./actions.tsx";
 import { Item } from "./Item.tsx";
 import { type Controls, type Cursor, keyAction, onItemClick, selectOnly } from "./input.ts";
 import { INSET, layoutOf, stepFrom, topOfItem, type View } from "./layout.ts";
-import type { Subject } from "./listing.ts";
+import { follow, type Subject } from "./listing.ts";
 import { QuickLook } from "./QuickLook.tsx";
 import { useDragging } from "./useDragging.ts";
 import type { Selection } from "./useSelection.ts";
@@ -46,8 +46,10 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
   const indexes = Array.from({ length: width && drawn.to - drawn.from + 1 }, (_, step) => drawn.from + step);
 
   // The cursor stays on its item when others arrive before it.
-  const index = (pointed.id ? indexes.find((each) => at(each)?.id === pointed.id) : undefined) ?? last;
+  const index = follow(at, { ...pointed, index: last });
   const cursor = { index, start: Math.min(total - 1, pointed.start + index - last) };
+  if (at(index) && (index !== pointed.index || at(index)?.id !== pointed.id))
+    setPointed({ ...cursor, id: at(index)?.id });
   const controls: Controls = {
     ...{ selection, at, total, cursor },
     moveTo(next, reveal) {
@@ -66,6 +68,15 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
   const { aimedId, handlers } = useDragging(selection, (event) => at(indexAt(event)));
   const screen = { onDetails, onLook: controls.look, onLeave: () => selection.set([]) };
 
+  // The selection's bar takes the focus with it when it goes.
+  const selecting = selection.items.length > 0;
+  const wasSelecting = useRef(selecting);
+  useEffect(() => {
+    if (wasSelecting.current && document.activeElement === document.body)
+      grid?.focus({ preventScroll: true });
+    wasSelecting.current = selecting;
+  }, [selecting, grid]);
+
   // Between two refreshes an item can be in two parts.
   const keys = new Set<string>();
   const keyFor = (item: LibraryItem | undefined, position: number): string => {
@@ -80,7 +91,7 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
         className="min-h-0 flex-1 overflow-y-auto px-2 [overflow-anchor:none] [scrollbar-gutter:stable] @xl:px-5"
         onScroll={onScroll}
       >
-        <ContextMenu items={selection.items.length > 0 ? itemsMenu(selection.items, screen) : placeMenu}>
+        <ContextMenu items={selecting ? itemsMenu(selection.items, screen) : placeMenu}>
           {/* biome-ignore lint/a11y/useSemanticElements: a table cannot place its rows */}
           <div
             {...handlers}
@@ -91,7 +102,7 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
             aria-multiselectable
             aria-rowcount={total}
             aria-activedescendant={indexes.includes(index) && at(index) ? `${id}-${index}` : undefined}
-            data-selecting={selection.items.length > 0 || undefined}
+            data-selecting={selecting || undefined}
             className="group/items relative min-h-full select-none outline-none"
             style={{ height: width && topOfItem(layout, total - 1) + layout.rowHeight + INSET }}
             onFocus={({ target, currentTarget }) => {

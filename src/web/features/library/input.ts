@@ -44,14 +44,16 @@ export function onItemClick(event: MouseEvent, item: LibraryItem, index: number,
   const isTap = (event.nativeEvent as PointerEvent).pointerType === "touch";
   const onBox = !!target.closest("[role=checkbox]");
   const toggles = onBox || withCommand(event) || (isTap && selection.items.length > 0);
-  if (!event.shiftKey && !toggles && target.closest("a")) return;
+  const isSecond = event.detail > 1;
+  if (!event.shiftKey && !toggles && !isSecond && target.closest("a")) return;
   event.preventDefault();
   if (event.shiftKey) extendTo(controls, index, toggles);
   else if (toggles) {
     moveTo({ index, start: index });
     selection.toggle(item);
-  } else if (isTap || event.detail === 2) openPage(item.id);
-  else selectOnly(controls, index);
+  } else if (!isSecond && !isTap) selectOnly(controls, index);
+  // A double click on a folder's name ends on whatever the opened folder shows there.
+  else if (!isSecond || selection.has(item)) openPage(item.id);
 }
 
 /** What a key does, after the WAI-ARIA grid pattern; undefined leaves it to the browser. */
@@ -78,13 +80,9 @@ export function keyAction(event: KeyboardEvent, controls: Controls): (() => void
       selection.set([]);
       void trashItems(selection.items);
     };
-  // What is selected keeps its identity while files arrive; a position does not.
-  const [only, another] = selection.items;
-  const pointed = at(cursor.index);
-  if (pointed && (key === "x" ? !withCommand(event) : key === " " && withCommand(event)))
-    return () => selection.toggle(pointed);
-  const item = another ? pointed : (only ?? pointed);
+  const item = at(cursor.index);
   if (!item) return undefined;
+  if (key === (withCommand(event) ? " " : "x")) return () => selection.toggle(item);
   if (key === " ") return look;
   if (key === "Enter") return () => (shiftKey ? openBeside : openPage)(item.id);
   return key === "F2" && item.can.edit ? () => showRename(item) : undefined;

@@ -66,6 +66,18 @@ export function useParts(subject: Subject, spans: Span[]): Parts {
   };
 }
 
+/** How far an item is followed when others arrive or leave before it. */
+export const FOLLOWED = 100;
+
+/** Where an item that was at `index` is now. If it cannot be found, the position stands. */
+export function follow(at: Parts["at"], { id, index }: { id?: string | undefined; index: number }): number {
+  for (let far = 0; id && far <= FOLLOWED; far++) {
+    if (at(index + far)?.id === id) return index + far;
+    if (at(index - far)?.id === id) return index - far;
+  }
+  return index;
+}
+
 /** Every item of a span, however long. */
 export async function loadSpan(
   subject: Subject,

@@ -1,14 +1,12 @@
 import { useLayoutEffect, useRef, useState } from "react";
 import { useSettled } from "../../ui/useSettled.ts";
 import { type Layout, spanBetween, topOfItem } from "./layout.ts";
-import { keyOf, type Parts, type Span, type Subject, useParts } from "./listing.ts";
+import { FOLLOWED, follow, keyOf, type Parts, type Span, type Subject, useParts } from "./listing.ts";
 
 /** Drawn beyond each edge, so that scrolling meets pictures that have loaded. */
 const AHEAD_PX = 400;
 /** Dragging the scroll bar asks for no part that it only passes. */
 const SETTLE_MS = 60;
-/** How far the first item in view is followed when others arrive above it. */
-const FOLLOWED = 60;
 
 /** The first item in view, and how much of its row's height is above the edge. */
 interface Anchor {
@@ -72,10 +70,7 @@ export function useViewport({ scroller, layout, height, subject, total, active }
     const anchor = anchors.get(key);
     if (anchor) {
       anchor.id ??= parts.at(anchor.index)?.id;
-      const start = anchor.index - FOLLOWED;
-      const near = Array.from({ length: 2 * FOLLOWED }, (_, at) => parts.at(start + at)?.id);
-      const found = anchor.id ? near.indexOf(anchor.id) : -1;
-      const index = found < 0 ? anchor.index : start + found;
+      const index = follow(parts.at, anchor);
       if (!isAsItWas || index !== anchor.index)
         scroller.scrollTop = topOfItem(layout, index) + anchor.hidden * layout.rowHeight;
       anchor.index = index;
