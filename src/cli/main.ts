@@ -3,13 +3,14 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addClientCommands } from "./client.ts";
 import { addConfigCommands } from "./config-commands.ts";
+import { addDataCommands } from "./data-commands.ts";
 import { addHostCommands } from "./host.ts";
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");
 const program = new Command("coterie").description(description).version(version);
 addHostCommands(program);
 addClientCommands(program);
-addConfigCommands(program);
+addDataCommands(program, addConfigCommands(program));
 
 try {
   await program.parseAsync();
