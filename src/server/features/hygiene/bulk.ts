@@ -1,6 +1,7 @@
 import { generateNKeysBetween } from "fractional-indexing";
 import { sql } from "kysely";
 import { type Db, inBatches } from "../../platform/database.ts";
+import { addJobs } from "../../platform/jobs.ts";
 import type { Context } from "../operation.ts";
 import { lineages, locate, type PageRow, requirePage, subtree } from "../pages/queries.ts";
 import { restorePage, trashPage } from "../pages/trash.ts";
@@ -81,6 +82,11 @@ export async function restorePages(tree: TreeContext, pages: PageRow[]): Promise
   const hasPlace = ({ id }: PageRow): boolean => !above.get(id)?.at(-1)?.trashedAt;
   const { leaves, others } = await partition(db, trashed.filter(hasPlace));
   await updatePages(db, leaves, { trashedAt: null, trashRootId: null });
+  await addJobs(
+    db,
+    "review",
+    leaves.map(({ driveId }) => driveId),
+  );
   for (const { id: pageId, title, parentId, driveId, scopeId } of leaves) {
     await turn?.changed(db, { kind: "restored", pageId, at: Date.now(), pages: 1, title, parentId });
     tree.touch(driveId, scopeId);
@@ -107,6 +113,7 @@ export async function movePages(tree: TreeContext, pages: PageRow[], to: Destina
   for (const page of [...moving.filter(({ id }) => id === parentId), ...others])
     await movePage(tree, page, to);
   if (leaves.length > 0) checkDepth(to.depth);
+  if (leaves.some((page) => page.driveId !== driveId)) await addJobs(db, "review", [driveId]);
   for (const batch of inBatches(leaves)) {
     const first = await positionAt(db, to);
     const positions = [first, ...generateNKeysBetween(first, null, batch.length - 1)];

@@ -114,11 +114,15 @@ it("describes again with a new model, under what a person has said", async () =>
 });
 
 it("describes an image that is moved in from a drive without intelligence", async () => {
-  model.script(answer("Moved."));
+  model.otherwise(answer("Moved."));
   const { id: pageId } = await indexed(owner, await newDrive(owner), "a.jpg", await photo());
   const folder = await owner.api("POST /api/pages", { driveId, title: "In", type: "FOLDER" });
   await owner.api("PATCH /api/pages/{pageId}", { pageId, parentId: folder.id });
   await until(pageId, { description: "Moved." });
+
+  const { id } = await indexed(owner, await newDrive(owner), "b.jpg", await photo());
+  await owner.api("POST /api/files/move", { fileIds: [id], parentId: folder.id });
+  await until(id, { description: "Moved." });
 });
 
 it("gives a replaced image no description of its earlier bytes", async () => {
