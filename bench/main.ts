@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
 import { benchIndexing } from "./indexing.ts";
 import { type Row, table } from "./results.ts";
+import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
 import { benchCrowd, benchStudyExport } from "./studies.ts";
 import { benchSync } from "./sync.ts";
 import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
@@ -12,6 +13,9 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   "small-uploads": benchSmallUploads,
   sources: benchSources,
   indexing: benchIndexing,
+  search: benchSearch,
+  listing: benchListing,
+  "search-typing": benchTypingUnderSearch,
   streaming: benchStreaming,
   context: benchContext,
   crowd: benchCrowd,

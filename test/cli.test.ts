@@ -43,6 +43,22 @@ async function json(...args: string[]) {
   return JSON.parse(stdout);
 }
 
+test("ask prints the answer and its files, for a key that can do nothing else", async () => {
+  const driveId = await newDrive(owner);
+  await owner.api("POST /api/pages", { driveId, title: "Pricing" });
+  const asker = { env: { ...env, COTERIE_KEY: (await keyOf(owner, ["agent:run"])).key } };
+  const args = ["ask", "anything about pricing", "--drive", driveId];
+  expect(await runCli(args, asker)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("agentEnabled"),
+  });
+  await owner.api("PATCH /api/drives/{driveId}", { driveId, intelligence: true, agentEnabled: true });
+  expect((await runCli(args, asker)).stdout).toBe("Found 1 item: Pricing [1].\n\n[1] /Pricing\n");
+  expect(JSON.parse((await runCli([...args, "--json"], asker)).stdout).files).toMatchObject([
+    { title: "Pricing" },
+  ]);
+});
+
 test("login stores a scoped key that only its owner can read, and only its server gets", async () => {
   const home = { XDG_CONFIG_HOME: folderOf() };
   expect((await runCli(["drives"], { env: home })).stderr).toContain("Run `coterie login` first");

@@ -1,3 +1,4 @@
+import { SMALL_WORDS } from "../search/query/terms.ts";
 import { queryTerms, type Term } from "../search/words.ts";
 
 const KEYWORDS = 12;
@@ -5,14 +6,11 @@ const KEYWORDS = 12;
 const END_CHARS = 500;
 
 /** English only. In other languages such words are discounted by how many pages hold them. */
-const FILLER = new Set(
-  `about all also am an and any are as at be been but by can could did do does for from get give had has have
-  hello help here hey hi how if in into is it its just know let like me more my need no not of ok on or our out
-  please say says see should show so some tell than thank thanks that the their them then there these they this
-  those to up us use want was we were what when where which who why will with would yes you your`.split(
-    /\s+/,
-  ),
-);
+const FILLER = new Set([
+  ...SMALL_WORDS,
+  ...`also am as but hello help here hey hi if into just know let like more no not ok out should so than thank thanks
+  them then they up use will would yes`.split(/\s+/),
+]);
 
 /** "buttons" and "priced" should find "button" and "pricing". */
 function loosen(word: string): Term {

@@ -1,9 +1,11 @@
+import { sql } from "kysely";
 import { beforeEach, expect, test } from "vitest";
 import { scriptedEmbedder } from "../../../../test/support/embedder.ts";
 import { PATIENTLY, upload } from "../../../../test/support/indexing.ts";
 import { type Caller, invite, newDocument, newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { openDocument } from "../../../../test/support/sync.ts";
+import { isPostgres } from "../../platform/database.ts";
 import { BYSTANDERS, hashOf } from "./chunks.ts";
 
 const model = await scriptedEmbedder([
@@ -129,3 +131,16 @@ test("a query that the model fails on, or never answers, goes by its words", asy
   expect(await titles("ledger")).toEqual(["Apples"]);
   expect(sent()).toEqual(expect.arrayContaining(["orchard", "ledger"]));
 });
+
+test.runIf(isPostgres(server.services.db))(
+  "without pgvector, search goes by words and the status says why",
+  async () => {
+    // The extension cannot be created over a type of its name.
+    await sql`drop extension if exists vector; create type vector as ()`.execute(server.services.db);
+    await server.restart();
+    await newDocument(owner, driveId, "Twilight harbour", { title: "Evening" });
+    expect([await titles("harbours"), await titles("dusk")]).toEqual([["Evening"], []]);
+    expect(await progress()).toMatchObject({ model: null, error: expect.stringContaining("pgvector") });
+    expect(model.requests).toEqual([]);
+  },
+);

@@ -68,6 +68,8 @@ test.each([
   ["-kind:pdf pricing", [], ["Not: PDFs"]],
   ["PDFs and spreadsheets", ["Budget 2019.csv", "Pricing.pdf", "pricing-2019.pdf"], ["PDFs", "Spreadsheets"]],
   ["photos of a cat", ["cat.jpg"], ["Images"]],
+  ["find the document about sunsets", ["notes.txt"], ["Documents"]],
+  ["IT sunsets", [], []],
   ["cathed", ["cathedral.jpg"], []],
   ["Budget 2019", ["Budget 2019.csv"], ["2019"]],
   ["2019 pricing PDFs", ["pricing-2019.pdf"], ["2019", "PDFs"]],
@@ -142,6 +144,7 @@ test("a folder lists folders first, in any order and page by page", async () => 
   ]);
   expect((await walk("largest")).slice(0, 4)).toEqual(["Marketing", "Photos", "raw.mp4", "notes.txt"]);
   expect((await walk("oldest"))[2]).toBe("Pricing.pdf");
+  expect(await titles("what are our largest videos?")).toEqual(["raw.mp4", "teaser.mp4", "clip.mp4"]);
   const parentId = (await find("Marketing")).items[0]?.id;
   expect(await titles("videos", editor, { parentId, sort: "name" })).toEqual(["clip.mp4", "teaser.mp4"]);
   await expect(find("", editor, { cursor: "next" })).rejects.toMatchObject({ status: 400 });

@@ -4,6 +4,7 @@ import type { Snippet } from "../../../shared/search.ts";
 import { nameOrder } from "../../platform/migrations/listing.ts";
 import type { Neighbour } from "../embeddings/nearest.ts";
 import { fileFact, PAGE_DATE } from "../search/query/filters.ts";
+import { orderOf } from "../search/query/terms.ts";
 import type { Meaning } from "../search/query/understand.ts";
 import { type Asked, byTitle, distinct, interpret, matchedTexts, rank } from "../search/ranked.ts";
 import { bestPassage, passageAround } from "../search/snippets.ts";
@@ -142,7 +143,7 @@ export async function list(store: Store, asked: Asked, whole: Bucket, listing: L
     const pages = matched(store, attempt, bucket, neighbours);
     const counted = await count(pages);
     if (counted.total === 0) continue;
-    const chosen = sort && sort !== "relevance" ? sort : undefined;
+    const chosen = sort && sort !== "relevance" ? sort : orderOf(attempt.text);
     const ids =
       !chosen && hasWords(attempt)
         ? await ranked(store, attempt, bucket, neighbours, listing)

@@ -76,6 +76,41 @@ test("the trigram index never hides a match", async () => {
   );
 });
 
+test("the index of shapes never hides a match", async () => {
+  const driveId = await newDrive(owner);
+  const characters = fc.constantFrom(..."019AKaks- .é\t😀\u212a\n");
+  const texts = fc.sample(fc.string({ unit: characters, minLength: 3, maxLength: 12, size: "max" }), {
+    seed: 2,
+    numRuns: 40,
+  });
+  for (const [index, content] of texts.entries())
+    await newDocument(owner, driveId, content, { title: `${index}` });
+  const atoms =
+    "\\d \\w \\s \\W . - \\. k é [a-z] [A-Z0-9] [^a-z] \\p{L} (\\d-|a) (?:[a-z]\\d?) (?:\\w\\w)".split(" ");
+  const counted = fc.tuple(
+    fc.constantFrom(...atoms),
+    fc.constantFrom("", "", "", "+", "?", "{2}", "{2,4}", "{4}", "\\b", "|"),
+  );
+  const pattern = fc
+    .array(counted, { minLength: 2, maxLength: 4 })
+    .map((parts) => parts.flat().join("").replace(/\|$/, ""));
+  await fc.assert(
+    fc.asyncProperty(pattern, fc.boolean(), async (source, ignoreCase) => {
+      const plain = new RegExp(source, ignoreCase ? "isu" : "su");
+      const lines = (content: string, index: number) => [
+        `${index}`,
+        ...content.replace(/\n$/, "").split("\n"),
+      ];
+      const wanted = texts.flatMap((content, index) =>
+        lines(content, index).some((line) => plain.test(line)) ? `${index}` : [],
+      );
+      const { items } = await regex(driveId, (ignoreCase ? "(?i)" : "") + source, 100);
+      expect(items.map((item) => item.title).sort()).toEqual(wanted.sort());
+    }),
+    { seed: 2, numRuns: 100 },
+  );
+});
+
 test("a pattern that backtracks is answered, or stopped and said to be", async () => {
   const driveId = await newDrive(owner);
   await newDocument(owner, driveId, `${"a".repeat(60)}!\naaaa`, { title: `${"a".repeat(200)}!` });

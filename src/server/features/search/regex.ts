@@ -1,21 +1,24 @@
+import { sql } from "kysely";
 import { RE2JS } from "re2js";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { SearchHit } from "../../../shared/search.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { needleOf } from "./needles.ts";
+import { shapeNeedle } from "./shapes.ts";
 import { excerpt, type Range, snippetText } from "./snippets.ts";
 import {
   candidates,
   type Found,
-  type Needle,
   numbered,
   type Reach,
+  type Selection,
   type Store,
   storedTexts,
 } from "./store.ts";
 import { timed } from "./timed.ts";
 
 const LINES_PER_PAGE = 10;
+const NEWEST_PAGES = 1000;
 const BATCH_PAGES = 500;
 const BATCH_CHARS = 2_000_000;
 /** A batch takes V8 a few milliseconds, unless the pattern makes it backtrack. */
@@ -37,7 +40,7 @@ function linearMatcher(source: string, ignoreCase: boolean): Matcher | undefined
 }
 
 /** V8's engine is several times faster; RE2's never backtracks, and knows some syntax that V8's does not. */
-function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | undefined; ignoreCase: boolean } {
+function compile(pattern: string): { matchers: Matcher[]; regex?: RegExp } {
   const ignoreCase = pattern.startsWith("(?i)");
   // Other dialects let any punctuation be escaped; JavaScript's Unicode mode does not.
   const source = pattern
@@ -48,7 +51,7 @@ function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | unde
   try {
     regex = new RegExp(source, ignoreCase ? "isu" : "su");
   } catch (error) {
-    if (linear) return { matchers: [linear], ignoreCase };
+    if (linear) return { matchers: [linear] };
     throw new Refusal(
       "invalid",
       `That is not a valid regular expression: ${String(error).split(": ").at(-1)}.`,
@@ -58,7 +61,7 @@ function compile(pattern: string): { matchers: Matcher[]; needle?: Needle | unde
     const match = regex.exec(line);
     return match ? [match.index, match.index + match[0].length] : undefined;
   };
-  return { matchers: linear ? [fast, linear] : [fast], needle: needleOf(regex), ignoreCase };
+  return { matchers: linear ? [fast, linear] : [fast], regex };
 }
 
 type Matches = Required<Pick<SearchHit, "snippet" | "lines" | "matchingLines">>;
@@ -93,21 +96,42 @@ function* batches(pages: { num: number; chars: number }[]): Generator<number[]> 
   }
 }
 
+/** The pages that could match. Plain text tells more than shapes do. */
+function narrow(store: Store, regex: RegExp | undefined): Selection | undefined {
+  const needle = regex && needleOf(regex);
+  if (needle) return store.mayHold("text", needle, regex.ignoreCase);
+  const shapes = regex && store.mayHaveShapes && shapeNeedle(regex);
+  return shapes ? store.mayHaveShapes?.(shapes) : undefined;
+}
+
+/** The pages in reach, newest first. The newest few are looked up alone, since a common pattern needs no more. */
+async function* toScan(
+  { db }: Store,
+  reach: Reach,
+  selection: Selection | undefined,
+): AsyncGenerator<number[]> {
+  const sized = (among: Selection | undefined) =>
+    candidates(db, reach, among)
+      .clearSelect()
+      .select(["searchPages.num", "searchPages.chars"])
+      .orderBy("searchPages.num", "desc");
+  const { rows } = await sql<{
+    num: number;
+  }>`select num from (${selection ?? sql`select num from "searchPages"`}) as found
+    order by num desc limit ${sql.lit(NEWEST_PAGES)}`.execute(db);
+  const nums = rows.map(({ num }) => num);
+  if (nums.length > 0) yield* batches(await sized(numbered(nums)).execute());
+  const last = nums[NEWEST_PAGES - 1];
+  if (last !== undefined)
+    yield* batches(await sized(selection).where("searchPages.num", "<", last).execute());
+}
+
 /** Pages with a line or a title that matches, the newest first. */
 export async function searchRegex(store: Store, pattern: string, reach: Reach): Promise<Found> {
   const deadline = performance.now() + LIMITS.search.patternMs;
-  const { matchers, needle, ignoreCase } = compile(pattern);
-  const pages = await candidates(
-    store.db,
-    reach,
-    needle ? store.mayHold("text", needle, ignoreCase) : undefined,
-  )
-    .clearSelect()
-    .select(["searchPages.num", "searchPages.chars"])
-    .orderBy("searchPages.num", "desc")
-    .execute();
+  const { matchers, regex } = compile(pattern);
   const found = new Map<number, Matches>();
-  for (const nums of batches(pages)) {
+  for await (const nums of toScan(store, reach, narrow(store, regex))) {
     const texts = await storedTexts(store.db, nums);
     const scan = (matcher: Matcher): true => {
       for (const num of nums) {

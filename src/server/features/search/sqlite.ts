@@ -3,6 +3,7 @@ import { Kysely, sql } from "kysely";
 import { type Db, sqlitePath } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
 import { openSqlite, sqliteDialect } from "../../platform/sqlite.ts";
+import { shapesIn } from "./shapes.ts";
 import type { Needle, Store } from "./store.ts";
 import { spellings, type Term } from "./words.ts";
 
@@ -17,8 +18,17 @@ const SCHEMA = `
   create virtual table if not exists searchWords using fts5(value, ${CONTENTLESS}, tokenize=ascii);
   create virtual table if not exists searchTitleGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
   create virtual table if not exists searchTextGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
+  create virtual table if not exists searchShapes using fts5(value, ${CONTENTLESS}, tokenize=ascii, detail=none);
 `;
-const FTS_TABLES = ["searchTitles", "searchWords", "searchTitleGrams", "searchTextGrams"] as const;
+const FTS_TABLES = [
+  "searchTitles",
+  "searchWords",
+  "searchTitleGrams",
+  "searchTextGrams",
+  "searchShapes",
+] as const;
+
+const MAPPED_BYTES = 2 ** 31 - 2 ** 16;
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`;
 
@@ -32,16 +42,16 @@ const wordQuery = (terms: Term[]): string =>
     )
     .join(" AND ");
 
-function trigramQuery(needle: Needle): string {
-  if (typeof needle !== "string") {
-    const [parts, operator] = "all" in needle ? [needle.all, " AND "] : [needle.any, " OR "];
-    return `(${parts.map(trigramQuery).join(operator)})`;
-  }
-  const chars = [...needle];
-  return `(${chars
-    .slice(2)
-    .map((_, index) => quote(chars.slice(index, index + 3).join("")))
-    .join(" AND ")})`;
+function needleQuery(needle: Needle, leaf: (text: string) => string): string {
+  if (typeof needle === "string") return leaf(needle);
+  const [parts, operator] = "all" in needle ? [needle.all, " AND "] : [needle.any, " OR "];
+  return `(${parts.map((part) => needleQuery(part, leaf)).join(operator)})`;
+}
+
+function trigrams(text: string): string {
+  const chars = [...text];
+  const all = chars.slice(2).map((_, index) => quote(chars.slice(index, index + 3).join("")));
+  return `(${all.join(" AND ")})`;
 }
 
 /**
@@ -56,6 +66,8 @@ export function openSqliteStore(settings: Settings): Store {
   index.exec(SCHEMA);
   const both = openSqlite(sqlitePath(settings), { readonly: true });
   both.prepare("attach ? as search").run(path);
+  // Ranking and scanning read much of the index, which is then not copied out page by page.
+  both.pragma(`search.mmap_size = ${MAPPED_BYTES}`);
   const db: Db = new Kysely({ dialect: sqliteDialect(both) });
   const writer: Db = new Kysely({ dialect: sqliteDialect(index) });
   let vectors: Promise<void> | undefined;
@@ -64,7 +76,7 @@ export function openSqliteStore(settings: Settings): Store {
     writer,
     async add(trx, pages) {
       for (const { num, key, text, titleWords, words } of pages) {
-        const values = [titleWords.join(" "), words.join(" "), key, text];
+        const values = [titleWords.join(" "), words.join(" "), key, text, shapesIn(text).join(" ")];
         for (const [at, table] of FTS_TABLES.entries())
           await sql`insert into ${sql.table(table)} (rowid, value) values (${num}, ${values[at]})`.execute(
             trx,
@@ -88,8 +100,9 @@ export function openSqliteStore(settings: Settings): Store {
     },
     mayHold(where, needle) {
       const table = sql.table(where === "key" ? "searchTitleGrams" : "searchTextGrams");
-      return sql`select rowid as num from ${table}(${trigramQuery(needle)})`;
+      return sql`select rowid as num from ${table}(${needleQuery(needle, trigrams)})`;
     },
+    mayHaveShapes: (needle) => sql`select rowid as num from searchShapes(${needleQuery(needle, quote)})`,
     async tidy() {
       for (const table of FTS_TABLES)
         index.exec(`insert into ${table} (${table}, rank) values ('merge', 500)`);

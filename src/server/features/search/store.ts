@@ -60,6 +60,8 @@ export interface Store {
   distance(vector: number[]): Promise<RawBuilder<number>>;
   /** Selects the `num` of every page whose key or text holds the needle, and perhaps of others. */
   mayHold(where: "key" | "text", needle: Needle, ignoreCase: boolean): Selection;
+  /** The same for a needle of shapes, where those are indexed. */
+  mayHaveShapes?(needle: Needle): Selection;
   /** Readies the index for queries after a bulk of changes. */
   tidy(): Promise<void>;
   close(): Promise<void>;

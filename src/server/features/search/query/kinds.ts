@@ -24,8 +24,9 @@ const KINDS: [words: string, label: string, kinds: Kinds][] = [
   ["text files?", "Text files", { kinds: ["text"] }],
   ["(?:source )?code files?", "Code", { kinds: ["code"] }],
   ["archives|archive files?", "Archives", { kinds: ["archive"] }],
-  ["documents|docs", "Documents", { kinds: ["document", "pdf", "text"], types: ["DOCUMENT"] }],
-  ["folders", "Folders", { types: ["FOLDER"] }],
+  ["documents?|docs?", "Documents", { kinds: ["document", "pdf", "text"], types: ["DOCUMENT"] }],
+  ["folders?", "Folders", { types: ["FOLDER"] }],
+  ["pages(?= about)", "Pages", { types: ["DOCUMENT"] }],
   ["task lists", "Task lists", { types: ["TASK_LIST"] }],
   extension("JPEG", "jpg", "jpeg"),
   ...["png", "gif", "svg", "heic", "webp", "mp3", "mp4", "mov", "wav", "csv", "xlsx", "docx", "pptx"].map(
@@ -42,7 +43,6 @@ const NAMED: Record<string, [label: string, kinds: Kinds]> = {
   code: ["Code", { kinds: ["code"] }],
   archive: ["Archives", { kinds: ["archive"] }],
   other: ["Other files", { kinds: ["other"] }],
-  folder: ["Folders", { types: ["FOLDER"] }],
   page: ["Pages", { types: ["DOCUMENT"] }],
   file: ["Files", { types: ["FILE"] }],
 };

@@ -1,14 +1,30 @@
+import type { LibrarySort } from "../../../../shared/library.ts";
 import { queryTerms, type Term } from "../words.ts";
 
-/** How a request is put, as against what it is for. English only. */
-const FILLER = new Set(
-  `a about all an and any anything are at be been by called can containing could did do does everything file files
-  find for from get give had has have how i in is it its list locate look looking me mention mentioning mentions my
-  named need of on or our please regarding related s say says search see show showing some something tell that the
-  their there these this those titled to us want was we were what when where which who why with you your`.split(
-    /\s+/,
-  ),
-);
+/** English words that say nothing of a subject. */
+export const SMALL_WORDS =
+  `about all an and any are at be been by can could did do does for from get give had has have
+  how in is it its me my need of on or our please say says see show some tell that the their there these this those
+  to us want was we were what when where which who why with you your`.split(/\s+/);
+
+const ORDERS: [RegExp, LibrarySort][] = [
+  [/\b(?:largest|biggest)\b/i, "largest"],
+  [/\bsmallest\b/i, "smallest"],
+  [/\b(?:newest|latest|recent|recently)\b/i, "newest"],
+  [/\b(?:oldest|earliest)\b/i, "oldest"],
+];
+
+/** How a request is put, as against what it is for. */
+const FILLER = new Set([
+  ...SMALL_WORDS,
+  ...`a anything biggest called containing earliest everything file files find i largest latest list locate look
+  looking many mention mentioning mentions most much named newest oldest recent recently regarding related s search
+  showing smallest something titled ve`.split(/\s+/),
+]);
+
+/** The order that a text asks for, as in "the largest videos". */
+export const orderOf = (text: string): LibrarySort | undefined =>
+  ORDERS.find(([pattern]) => pattern.test(text.replace(QUOTED, "")))?.[1];
 
 const IRREGULAR = [
   ["person", "people"],
@@ -63,8 +79,11 @@ export const isFiller = (text: string): boolean => queryTerms(text).every(({ wor
  */
 export function subjectTerms(text: string): Term[] {
   const quoted = queryTerms((text.match(QUOTED) ?? []).join(" ")).map(({ word }) => word);
+  // "IT" and "US" are names.
+  const acronyms = /[a-z]/.test(text) ? (text.match(/\b(?!AND\b|OR\b)[A-Z]{2,3}\b/g) ?? []) : [];
   return queryTerms(text).flatMap(({ word, prefix }): Term | [] => {
-    if (quoted.includes(word)) return { word, prefix: false };
+    if (quoted.includes(word) || (FILLER.has(word) && acronyms.includes(word.toUpperCase())))
+      return { word, prefix: false };
     return FILLER.has(word) ? [] : { word, prefix, forms: otherForms(word) };
   });
 }
