@@ -80,7 +80,7 @@ export const isFiller = (text: string): boolean => queryTerms(text).every(({ wor
 export function subjectTerms(text: string): Term[] {
   const quoted = queryTerms((text.match(QUOTED) ?? []).join(" ")).map(({ word }) => word);
   // "IT" and "US" are names.
-  const acronyms = /[a-z]/.test(text) ? (text.match(/\b(?!AND\b|OR\b)[A-Z]{2,3}\b/g) ?? []) : [];
+  const acronyms: string[] = /[a-z]/.test(text) ? (text.match(/\b(?!AND\b|OR\b)[A-Z]{2,3}\b/g) ?? []) : [];
   return queryTerms(text).flatMap(({ word, prefix }): Term | [] => {
     if (quoted.includes(word) || (FILLER.has(word) && acronyms.includes(word.toUpperCase())))
       return { word, prefix: false };
