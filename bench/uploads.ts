@@ -65,13 +65,12 @@ async function largeFile(
   }
 }
 
-function writeSmallFiles(folder: string, count: number): string {
+function writeSmallFiles(folder: string, count: number): void {
   for (let index = 0; index < count; index++) {
     const inner = join(folder, `Folder ${Math.floor(index / 200)}`);
     mkdirSync(inner, { recursive: true });
     writeFileSync(join(inner, `Note ${index}.txt`), `Note number ${index}.\n`.repeat(100));
   }
-  return folder;
 }
 
 /** How long `work` takes, and how long a request that needs the database waits meanwhile, as typing does. */
@@ -100,10 +99,11 @@ async function beside(
 }
 
 async function smallFiles(folder: string): Promise<Row[]> {
+  writeSmallFiles(folder, SMALL_FILES);
   const { owner, stop } = await startCoterie();
   try {
     const env = { COTERIE_URL: owner.url, COTERIE_KEY: (await keyOf(owner, ["read", "write"])).key };
-    const args = [CLI, "upload", writeSmallFiles(folder, SMALL_FILES), "--drive", await newDrive(owner)];
+    const args = [CLI, "upload", folder, "--drive", await newDrive(owner)];
     const upload = async (): Promise<void> => {
       const [code] = await once(spawn(process.execPath, args, { env, stdio: ["ignore", 2, 2] }), "exit");
       if (code !== 0) throw new Error("The upload failed.");
@@ -118,10 +118,11 @@ async function smallFiles(folder: string): Promise<Row[]> {
 }
 
 async function attachedFiles(folder: string): Promise<Row[]> {
+  writeSmallFiles(folder, ATTACHED_FILES);
   const { owner, stop } = await startCoterie();
   try {
     const bucketId = await newDrive(owner);
-    const location = { kind: "folder", path: writeSmallFiles(folder, ATTACHED_FILES) } as const;
+    const location = { kind: "folder", path: folder } as const;
     const { id: sourceId } = await owner.api("POST /api/buckets/{bucketId}/sources", { bucketId, location });
     const scanned = async (): Promise<void> => {
       for (; ; await setTimeout(1000)) {

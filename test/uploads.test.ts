@@ -138,7 +138,7 @@ suiteNeeding(WEED, NO_WEED, "on S3", () => {
     },
   );
 
-  test("files stored before there was a bucket stay readable", async () => {
+  test("files stored before there was a bucket stay readable", { timeout: 120_000 }, async () => {
     const { server, owner } = await started();
     const input = { driveId: await newDrive(owner), path: "a.txt" };
     const { id: pageId } = await owner.api("PUT /api/drives/{driveId}/files/{path}", input, {
