@@ -198,6 +198,7 @@ test.each([
   ["pages:\n\t- id: a", "2:1: error: This line is indented with a tab"],
   ["pages:\r\n  - id: a\r\n    id: b", "3:5: error: “id” is given twice"],
   [`k0: &k0 [a]\n${bomb}`, "error: With its aliases written out"],
+  ["requireAuth:\u00a0false\npages: []", "There is a no-break space here"],
   ["pages: &a [*a]", "1:12: error: No anchor &a"],
   [`pages: ${"[".repeat(20_000)}${"]".repeat(20_000)}`, "error: A study nests at most 64"],
   ["pages: []\n---\npages: []", "2:1: error: A study is one YAML document"],

@@ -24,7 +24,7 @@ export function checkHtmlSize(path: string, bytes: number): void {
 }
 
 export const notAttached = (path: string): Error =>
-  new Error(`There is no file called ${quote(path)} under this study's page. Add it there, or use html.`);
+  new Error(`There is no file called ${quote(path)} under this study's page. Import it there, or use html.`);
 
 /** For lint that knows only which files there are. */
 export const amongFiles =

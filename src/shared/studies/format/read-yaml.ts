@@ -137,7 +137,12 @@ export function readYaml(text: string, report: Report): Json | undefined {
   // Later errors mostly follow from the first.
   const [error] = errors;
   if (error) {
-    report.add("error", error.pos, REWORDED[error.code] ?? `${error.message}.`);
+    const hint = /(:|^ *-?)\u00a0/m.test(
+      text.slice(text.lastIndexOf("\n", error.pos[0]) + 1, error.pos[1] + 1),
+    )
+      ? " There is a no-break space here, as in text copied from a web page. Type a plain one."
+      : "";
+    report.add("error", error.pos, (REWORDED[error.code] ?? `${error.message}.`) + hint);
     return undefined;
   }
   if (second) {
