@@ -1,5 +1,6 @@
 import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
+import { benchBlocks } from "./blocks.ts";
 import { benchIndexing } from "./indexing.ts";
 import { type Row, table } from "./results.ts";
 import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
@@ -16,6 +17,7 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   search: benchSearch,
   listing: benchListing,
   "search-typing": benchTypingUnderSearch,
+  blocks: benchBlocks,
   streaming: benchStreaming,
   context: benchContext,
   crowd: benchCrowd,

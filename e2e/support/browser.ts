@@ -1,22 +1,9 @@
-import { existsSync } from "node:fs";
-import { delimiter, join as joinPath } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import type { Browser, BrowserContextOptions } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
 import { suiteNeeding } from "../../test/needs.ts";
 import { join, type Person } from "../../test/support/people.ts";
 import { serverProcess } from "../../test/support/process.ts";
-
-const executablePath =
-  process.env.CHROMIUM_PATH ??
-  (process.env.PATH ?? "")
-    .split(delimiter)
-    .flatMap((folder) =>
-      ["chromium", "chromium-browser", "google-chrome"].map((name) => joinPath(folder, name)),
-    )
-    .find((path) => existsSync(path));
-
-export const launchChromium = () =>
-  chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+import { executablePath, launchChromium } from "./chromium.ts";
 
 export interface App {
   server: Awaited<ReturnType<typeof serverProcess>>;

@@ -23,13 +23,14 @@ function startPageLink(view: EditorView): void {
   startCompletion(view);
 }
 
-/** A name, what to type for the same result, and the action. */
-type Entry = [string, string, (view: EditorView) => void];
+/** A name, what to type for the same result, the action, and another word that finds it. */
+type Entry = [string, string, (view: EditorView) => void, string?];
 
 const live = (type: Block["type"]): Entry => [
   LIVE_BLOCKS[type].label,
   "",
   (view) => withBlocks(({ addBlock }) => addBlock(view, type)),
+  type,
 ];
 
 const BLOCKS: Entry[] = [
@@ -50,8 +51,8 @@ const BLOCKS: Entry[] = [
 ];
 
 const blockOptions = BLOCKS.map(
-  ([label, detail, run], index): Completion => ({
-    label,
+  ([label, detail, run, also], index): Completion => ({
+    ...(also ? { label: `${label} ${also}`, displayLabel: label } : { label }),
     detail,
     boost: -index,
     apply(view, _, from, to) {
