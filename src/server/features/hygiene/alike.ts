@@ -1,17 +1,15 @@
 /** How many of 64 bits may differ between near-duplicates. */
 const MAX_DISTANCE = 4;
-/** One more band than that, so two hashes within it are equal in at least one. Each is [half, shift, bits]. */
-const BANDS = [
-  [0, 0, 11],
-  [0, 11, 11],
-  [0, 22, 10],
-  [1, 0, 16],
-  [1, 16, 16],
-] as const;
 /** A crowded band is searched only this far back, which keeps the whole linear. */
 const MAX_COMPARISONS = 100;
 
 type Bits = readonly [high: number, low: number];
+
+/** Five bands of about 13 bits: one more than may differ, so near-duplicates are equal in at least one. */
+const bandsOf = ([high, low]: Bits): number[] =>
+  [high, high >>> 13, low, low >>> 13, ((high >>> 26) << 6) | (low >>> 26)].map(
+    (bits, band) => (band << 13) | (bits & 0x1fff),
+  );
 
 function ones(word: number): number {
   const pairs = word - ((word >>> 1) & 0x55555555);
@@ -45,9 +43,7 @@ export function groupAlike<T extends { likeness: string }>(
   for (const item of items) {
     const half = (start: number): number => Number.parseInt(item.likeness.slice(start, start + 8), 16) | 0;
     const bits: Bits = [half(0), half(8)];
-    const keys = BANDS.map(
-      ([part, shift, width], band) => (band << 16) | ((bits[part] >>> shift) & ((1 << width) - 1)),
-    );
+    const keys = bandsOf(bits);
     const near = nearest(item, bits, keys);
     near?.members.push(item);
     if (near) continue;

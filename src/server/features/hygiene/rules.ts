@@ -19,10 +19,10 @@ export interface Finding {
 }
 
 export interface Facts extends Inventory {
+  /** From `copiesOf`. */
+  copies: File[][];
   /** What a page links to or embeds never goes. */
   linked: Set<string>;
-  /** Files that a person has described or tagged. */
-  labelled: Set<string>;
 }
 
 function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
@@ -38,7 +38,7 @@ function groupBy<T>(items: T[], keyOf: (item: T) => string): T[][] {
  * Sets of equal files, the one most worth keeping first. Copies with different readers are never a set:
  * whoever can open only one of them would lose their last. Empty files are equal by accident.
  */
-function copies({ files, linked, labelled }: Facts): File[][] {
+export function copiesOf(files: File[], linked: Set<string>, labelled: Set<string>): File[][] {
   const worth = ({ id, version }: File): number =>
     4 * Number(linked.has(id)) + 2 * Number(labelled.has(id)) + Number(version > 1);
   return groupBy(
@@ -62,7 +62,7 @@ const shape = ({ width, height }: File): number => (width ?? 1) / (height ?? 1);
 
 /** Of pictures the sharpest stays, and of texts the latest. A text is compared only with its own format. */
 function similar(facts: Facts): Finding[] {
-  const distinct = copies(facts).flatMap(([file]) =>
+  const distinct = facts.copies.flatMap(([file]) =>
     file?.likeness ? { file, likeness: file.likeness } : [],
   );
   const families = groupBy(
@@ -106,7 +106,7 @@ function empty({ emptyFolders, linked }: Facts): Finding[] {
 }
 
 export const RULES: Record<SuggestionKind, (facts: Facts) => Finding[]> = {
-  duplicates: (facts) => keepingFirst(copies(facts), facts),
+  duplicates: (facts) => keepingFirst(facts.copies, facts),
   similar,
   large,
   empty,

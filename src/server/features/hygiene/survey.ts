@@ -7,7 +7,7 @@ import type { Db } from "../../platform/database.ts";
 import type { Store } from "../search/store.ts";
 import { takeInventory } from "./inventory.ts";
 import { linkedIds } from "./links.ts";
-import { type Finding, type Member, RULES } from "./rules.ts";
+import { copiesOf, type Finding, type Member, RULES } from "./rules.ts";
 
 /** Its id is `DRIVE.KIND.HASH`, a hash of its members and their versions, so any change to them makes another. */
 export interface Proposal extends Finding {
@@ -33,6 +33,7 @@ export const membersOf = ({ keep, trash, inside = [] }: Finding): Member[] => [
   ...inside,
 ];
 
+/** Files that a person has described or tagged. */
 async function labelledIds(db: Db): Promise<Set<string>> {
   const rows = await db
     .selectFrom("fileTags")
@@ -53,7 +54,8 @@ async function survey(store: Store, { actor, driveId, kind }: Asked): Promise<Pr
     .execute();
   const dismissed = new Set(dismissals.map(({ suggestionId }) => suggestionId));
   const inventory = await takeInventory(db, actor, driveId);
-  const facts = { ...inventory, linked: await linkedIds(store), labelled: await labelledIds(db) };
+  const linked = await linkedIds(store);
+  const facts = { ...inventory, linked, copies: copiesOf(inventory.files, linked, await labelledIds(db)) };
   return (kind ? [kind] : SuggestionKind.options).map((kind) =>
     RULES[kind](facts)
       .map((finding): Proposal => {
