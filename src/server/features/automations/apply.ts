@@ -8,7 +8,7 @@ import { movePages } from "../hygiene/bulk.ts";
 import { ATTACHMENTS_FOLDER } from "../hygiene/inventory.ts";
 import { announceFiles } from "../library/announce.ts";
 import { matchesQuery } from "../library/find.ts";
-import { editLabels } from "../library/labels.ts";
+import { editLabels, labelsOf } from "../library/labels.ts";
 import { lineages, type PageRow, selectPages } from "../pages/queries.ts";
 import { changeTree, requireDestination, type TreeContext } from "../pages/tree.ts";
 import type { Services } from "../services.ts";
@@ -39,6 +39,15 @@ async function objectionsToMoving(
     if (moved.has(id)) return "An earlier automation has moved it.";
     if (id === scopeId || shared.has(scopeId)) return undefined;
     return "Moving it would show it to people who cannot open it where it is.";
+  };
+}
+
+async function objectionsToTagging(db: Db, pageIds: string[], tags: string[]): Promise<Objection> {
+  const labels = await labelsOf(db, pageIds);
+  return ({ id }) => {
+    const own = labels.get(id)?.tags.flatMap(({ tag, source }) => (source === "person" ? tag : [])) ?? [];
+    const limit = LIMITS.labels.tags;
+    return new Set([...own, ...tags]).size > limit ? `It would have more than ${limit} tags.` : undefined;
   };
 }
 
@@ -74,12 +83,12 @@ async function act(tree: TreeContext, row: AutomationRow, pageIds: string[]): Pr
   const to = !problem && action.type === "move" ? await requireDestination(tree, action) : undefined;
   const objection = to
     ? await objectionsToMoving(tree, files, to)
-    : type === "ask"
-      ? await objectionsToAsking(db, row.id)
-      : undefined;
+    : action.type === "tag"
+      ? await objectionsToTagging(db, pageIds, action.tags)
+      : await objectionsToAsking(db, row.id);
   const runs = files.map((file): Tables["automationRuns"] => {
     const mayAct = type === "ask" || atLeast(actor.rights.get(file.scopeId), "editor");
-    const why = mayAct ? objection?.(file) : `${actor.author.name} cannot edit it.`;
+    const why = mayAct ? objection(file) : `${actor.author.name} cannot edit it.`;
     const state = problem ? "failed" : why ? "skipped" : type === "ask" ? "waiting" : "done";
     const reason = problem || why || null;
     return {

@@ -98,6 +98,23 @@ test("runs with its owner's present rights, and passes to whoever changes it", a
   expect(await automationsOf(driveId, editor)).toMatchObject([{ runs: 1 }]);
 });
 
+test("a rule that cannot act on a file holds up no other", async () => {
+  const driveId = await newDrive(owner);
+  const many = (prefix: string) => Array.from({ length: 60 }, (_, index) => `${prefix}${index}`);
+  const rules = [
+    await automate(driveId, "", { type: "tag", tags: many("a") }),
+    await automate(driveId, "", { type: "tag", tags: many("b") }),
+  ];
+  expect((await arrive(driveId, "a.txt")).file.tags).toHaveLength(60);
+  const logs = await Promise.all(rules.map(({ id }) => logOf(id)));
+  expect(
+    logs
+      .flat()
+      .map(({ state }) => state)
+      .sort(),
+  ).toEqual(["done", "skipped"]);
+});
+
 test("never moves a file to where more people can open it, nor names a closed folder", async () => {
   const driveId = await newDrive(owner);
   const viewer = await invite(owner, "Viewer", { driveId, role: "viewer" });

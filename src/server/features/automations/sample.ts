@@ -2,7 +2,7 @@ import type { Chip } from "../../../shared/library.ts";
 import { type Bucket, strictly } from "../library/matched.ts";
 import type { Store } from "../search/store.ts";
 
-const SHOWN_FILES = 4;
+const SHOWN_FILES = 3;
 
 /** The files that an automation would match, by the very rule of `matchesQuery`. Runs in a search thread. */
 export async function sampleMatches(

@@ -101,7 +101,7 @@ export const suggestionOperations = [
     async handler(context, { bucketId: driveId, kind, cursor, limit }) {
       const { actor, search, turn } = context;
       await requireDrive(context, driveId);
-      await search.catchUp();
+      await search.catchUpUnlessFarBehind();
       const from = Number(/^\d{1,9}$/.exec(cursor ?? "")?.[0] ?? 0);
       const listed = await search.patterns.run(
         "listProposals",

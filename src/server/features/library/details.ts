@@ -2,13 +2,11 @@ import { sql } from "kysely";
 import { z } from "zod";
 import { FileDetails, type FileMetadata } from "../../../shared/file-details.ts";
 import { LIMITS } from "../../../shared/limits.ts";
-import { requireRole } from "../../access/rights.ts";
-import { inBatches } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, listOf, whole } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
-import { type PageRow, requirePage, selectPages } from "../pages/queries.ts";
+import { type PageRow, requirePages } from "../pages/queries.ts";
 import { changeTree } from "../pages/tree.ts";
 import { announceFiles } from "./announce.ts";
 import { describeItems } from "./items.ts";
@@ -25,19 +23,9 @@ export async function requireFiles(
   fileIds: string[],
   role: "viewer" | "editor",
 ): Promise<PageRow[]> {
-  const { db, actor, turn } = context;
-  const files: PageRow[] = [];
-  for (const ids of inBatches([...new Set(fileIds)])) {
-    const rows = await selectPages(db).where("id", "in", ids).where("trashedAt", "is", null).execute();
-    const open = new Map(rows.filter((row) => actor.rights.has(row.scopeId)).map((row) => [row.id, row]));
-    for (const id of ids) {
-      const page = open.get(id) ?? (await requirePage(context, id, role));
-      requireRole(actor.rights, page.scopeId, role, "page");
-      turn?.read([page.scopeId]);
-      if (page.type !== "FILE") throw new Refusal("invalid", `${page.title} is a ${page.type}, not a FILE.`);
-      files.push(page);
-    }
-  }
+  const files = await requirePages(context, fileIds, role);
+  const other = files.find(({ type }) => type !== "FILE");
+  if (other) throw new Refusal("invalid", `${other.title} is a ${other.type}, not a FILE.`);
   return files;
 }
 

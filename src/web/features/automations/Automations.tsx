@@ -77,7 +77,7 @@ function Row({ automation, canEdit }: { automation: Automation; canEdit: boolean
           Runs as {owner.name}
           {lastRunAt && (
             <>
-              {" · last "}
+              {" · last ran "}
               <RelativeTime at={lastRunAt} />
             </>
           )}

@@ -20,7 +20,7 @@ export function Preview({ bucketId, query }: { bucketId: string; query: string }
   return (
     <section
       aria-label="Preview"
-      className="flex h-48 shrink-0 flex-col gap-2 overflow-y-auto rounded-lg bg-subtle p-3"
+      className="flex h-38 shrink-0 flex-col gap-2 overflow-y-auto rounded-lg bg-subtle p-3"
     >
       <FormError error={error} />
       {data && !error && (
