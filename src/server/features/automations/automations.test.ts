@@ -154,22 +154,6 @@ test("asks an agent unattended, within its key's scopes, and shows the answer to
   expect((await logOf(id, editor)).map((run) => [run.state, run.turn])).toEqual([["done", undefined]]);
 });
 
-test("a restart in the middle of an agent's turn does not ask again", async () => {
-  const driveId = await newDrive(owner);
-  const { id } = await automate(driveId, "", {
-    type: "ask",
-    agentId: await newAgent(owner, driveId),
-    prompt: "Go.",
-  });
-  model.otherwise(() => gate().opened.then(() => "Never."));
-  await indexed(owner, driveId, "a.txt", "Text.");
-  await expect.poll(() => model.requests.length, PATIENTLY).toBe(1);
-  await server.restart();
-  await idle("automate-ask");
-  expect(await logOf(id)).toMatchObject([{ state: "failed" }]);
-  expect(model.requests).toHaveLength(1);
-});
-
 test("an agent's automation reaches no further than the agent, and is undone with its turn", async () => {
   const driveId = await newDrive(owner);
   await invite(owner, "Viewer", { driveId, role: "viewer" });
@@ -198,4 +182,21 @@ test("an agent that has read private pages asks before it writes an automation t
   expect((await turn.answer(false)).reason).toBe("disclosure");
   await turn.next("done");
   expect(await automationsOf(bucketId)).toEqual([]);
+});
+
+// Last, since the search threads start again after it.
+test("a restart in the middle of an agent's turn does not ask again", async () => {
+  const driveId = await newDrive(owner);
+  const { id } = await automate(driveId, "", {
+    type: "ask",
+    agentId: await newAgent(owner, driveId),
+    prompt: "Go.",
+  });
+  model.otherwise(() => gate().opened.then(() => "Never."));
+  await indexed(owner, driveId, "a.txt", "Text.");
+  await expect.poll(() => model.requests.length, PATIENTLY).toBe(1);
+  await server.restart();
+  await idle("automate-ask");
+  expect(await logOf(id)).toMatchObject([{ state: "failed" }]);
+  expect(model.requests).toHaveLength(1);
 });
