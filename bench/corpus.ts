@@ -238,7 +238,9 @@ export async function startSeeded(
   const inputs = [
     ...PROSE_INPUTS,
     ...readdirSync(migrations).map((name) => join(migrations, name)),
-    ...["indexing", "sqlite", "words"].map((name) => `src/server/features/search/${name}.ts`),
+    ...["emphasis", "indexing", "shapes", "sqlite", "words"].map(
+      (name) => `src/server/features/search/${name}.ts`,
+    ),
   ];
   const folder = await cached(`${count}-${what}`, inputs, (into) => seed(into, what, count));
   const copy = mkdtempSync(join(tmpdir(), "coterie-bench-"));

@@ -1,4 +1,4 @@
-import { type AST, parseRegExpLiteral } from "@eslint-community/regexpp";
+import { type AST, parseRegExpLiteral, visitRegExpAST } from "@eslint-community/regexpp";
 import type { Needle } from "./store.ts";
 
 /** More than this narrows nothing further, and only makes the index's query long. */
@@ -54,4 +54,25 @@ const literals = (needle: Needle): string[] =>
 export function needleOf(regex: RegExp): Needle | undefined {
   const needle = ofAlternatives(parseRegExpLiteral(regex).pattern.alternatives, regex.ignoreCase);
   return needle && literals(needle).length <= LITERALS ? needle : undefined;
+}
+
+/** For a regex that cannot reach across lines, one that tells of a whole page whether any line could match. */
+export function pageTest(regex: RegExp): RegExp | undefined {
+  let staysInLine = true;
+  const check = ({ raw, parent }: AST.Character | AST.CharacterClass | AST.CharacterSet): void => {
+    if (!parent.type.startsWith("CharacterClass") && new RegExp(raw, regex.flags).test("\n"))
+      staysInLine = false;
+  };
+  visitRegExpAST(parseRegExpLiteral(regex), {
+    onCharacterEnter: check,
+    onCharacterClassEnter: check,
+    onCharacterSetEnter: check,
+    onModifiersEnter: () => {
+      staysInLine = false;
+    },
+    onAssertionEnter: ({ kind }) => {
+      if (kind.startsWith("look")) staysInLine = false;
+    },
+  });
+  return staysInLine ? new RegExp(regex.source, `${regex.flags}m`) : undefined;
 }

@@ -60,13 +60,20 @@ export function byTitle(store: Store, reading: Reading, reach: Reach): Promise<C
 }
 
 async function byText(store: Store, reading: Reading, reach: Reach): Promise<Candidate[]> {
-  if (reading.terms.length === 0) return [];
+  const [term, ...others] = reading.terms;
+  if (!term) return [];
+  const dwelling = others.length === 0 && store.dwellingOn?.(term);
+  const first = dwelling
+    ? await candidates(store.db, narrowed(reach, reading), dwelling).distinct().limit(reach.limit).execute()
+    : [];
+  if (first.length === reach.limit) return first;
   // Sorted first, so that rights are looked up from the best match down, and only until there are enough.
-  return candidates(store.db, narrowed(reach, reading), store.ranking(reading.terms))
+  const scored = await candidates(store.db, narrowed(reach, reading), store.ranking(reading.terms))
     .orderBy(sql`found.rank`)
     .orderBy(sql`found.num`, "desc")
     .limit(reach.limit)
     .execute();
+  return distinct(first, scored).slice(0, reach.limit);
 }
 
 export const distinct = <T extends { id: string }>(...lists: T[][]): T[] => [

@@ -3,7 +3,7 @@ import { RE2JS } from "re2js";
 import { LIMITS } from "../../../shared/limits.ts";
 import type { SearchHit } from "../../../shared/search.ts";
 import { Refusal } from "../../platform/errors.ts";
-import { needleOf } from "./needles.ts";
+import { needleOf, pageTest } from "./needles.ts";
 import { shapeNeedle } from "./shapes.ts";
 import { excerpt, type Range, snippetText } from "./snippets.ts";
 import {
@@ -24,8 +24,12 @@ const BATCH_CHARS = 2_000_000;
 /** A batch takes V8 a few milliseconds, unless the pattern makes it backtrack. */
 const BACKTRACKING_MS = 250;
 
-/** The first match in a line. */
-type Matcher = (line: string) => Range | undefined;
+interface Matcher {
+  /** The first match in a line. */
+  (line: string): Range | undefined;
+  /** Rules a whole page out, which saves cutting it into lines. */
+  page?: RegExp | undefined;
+}
 
 function linearMatcher(source: string, ignoreCase: boolean): Matcher | undefined {
   try {
@@ -61,12 +65,14 @@ function compile(pattern: string): { matchers: Matcher[]; regex?: RegExp } {
     const match = regex.exec(line);
     return match ? [match.index, match.index + match[0].length] : undefined;
   };
+  fast.page = pageTest(regex);
   return { matchers: linear ? [fast, linear] : [fast], regex };
 }
 
 type Matches = Required<Pick<SearchHit, "snippet" | "lines" | "matchingLines">>;
 
 function matchPage(stored: string, matcher: Matcher): Matches | undefined {
+  if (matcher.page && !matcher.page.test(stored)) return undefined;
   const matches: Matches = { snippet: [], lines: [], matchingLines: 0 };
   let inTitle = false;
   const lines = stored.split("\n");

@@ -62,12 +62,14 @@ function findTerms(line: string, terms: Term[]): { ranges: Range[]; found: numbe
   return { ranges: ranges.sort((a, b) => a[0] - b[0]), found: found.size };
 }
 
+const PICTURE = /^\p{Extended_Pictographic}/u;
+
 /** Finds a term in folded text. Terms hold no character that a regex treats specially. */
 export const termPattern = (term: Term): RegExp =>
   new RegExp(
     spellings(term)
       .map(({ word, prefix }) =>
-        isUnspaced(word) ? word : `(?<![a-z0-9])${word}${prefix ? "" : "(?![a-z0-9])"}`,
+        isUnspaced(word) || PICTURE.test(word) ? word : `(?<![a-z0-9])${word}${prefix ? "" : "(?![a-z0-9])"}`,
       )
       .join("|"),
   );
@@ -80,22 +82,74 @@ interface Line {
   found: number;
 }
 
-function bestLine(text: string, terms: Term[]): Line | undefined {
-  const patterns = terms.map(termPattern);
-  let best: Line | undefined;
-  let tried = 0;
-  for (const { 0: written, index } of text.matchAll(/[^\n]+/g)) {
-    if (best) {
-      if (best.found === terms.length || tried === LINES_TRIED) break;
-      const folded = fold(written);
-      if (patterns.filter((pattern) => pattern.test(folded)).length <= best.found) continue;
-      tried++;
-    }
-    const line = plain(written);
-    const candidate = { index, line, ...findTerms(line, terms) };
-    if (line && candidate.found > (best?.found ?? -1)) best = candidate;
+const NOT_ASCII = /[^\0-\x7f]/;
+
+interface Finders {
+  /** Each term in folded text, and as a whole word in ASCII text. */
+  folded: RegExp[];
+  written: RegExp[];
+  /** Finds the lines that could hold a term. */
+  anywhere: RegExp;
+}
+
+const finders = new WeakMap<Term[], Finders>();
+
+function findersOf(terms: Term[]): Finders {
+  let made = finders.get(terms);
+  if (!made) {
+    const folded = terms.map(termPattern);
+    const words = terms.flatMap(spellings).map(({ word }) => word);
+    made = {
+      folded,
+      written: folded.map(({ source }) => new RegExp(`(?:${source})[a-z0-9]*`, "gi")),
+      anywhere: new RegExp([...words, NOT_ASCII.source].join("|"), "gi"),
+    };
+    finders.set(terms, made);
   }
-  return best;
+  return made;
+}
+
+/** `findTerms` for a line that needs no folding, several times as fast. */
+function findInAscii(line: string, patterns: RegExp[]): Pick<Line, "ranges" | "found"> {
+  const ranges: Range[] = [];
+  let found = 0;
+  for (const pattern of patterns) {
+    const before = ranges.length;
+    pattern.lastIndex = 0;
+    for (
+      let match = pattern.exec(line);
+      match && ranges.length - before < SNIPPET_CHARS;
+      match = pattern.exec(line)
+    )
+      ranges.push([match.index, pattern.lastIndex]);
+    if (ranges.length > before) found++;
+  }
+  return { ranges: ranges.sort((a, b) => a[0] - b[0]), found };
+}
+
+function bestLine(text: string, terms: Term[]): Line | undefined {
+  const { folded, written, anywhere } = findersOf(terms);
+  let best: Line | undefined;
+  anywhere.lastIndex = 0;
+  for (let tried = 0; (best?.found ?? 0) < terms.length && tried < LINES_TRIED; ) {
+    const at = anywhere.exec(text)?.index;
+    if (at === undefined) break;
+    const [index, end] = [text.lastIndexOf("\n", at) + 1, text.indexOf("\n", at)];
+    anywhere.lastIndex = end < 0 ? text.length : end;
+    const source = text.slice(index, anywhere.lastIndex);
+    const lower = fold(source);
+    if (folded.filter((pattern) => pattern.test(lower)).length <= (best?.found ?? 0)) continue;
+    tried++;
+    const line = plain(source);
+    const held = NOT_ASCII.test(line) ? findTerms(line, terms) : findInAscii(line, written);
+    if (held.found > (best?.found ?? 0)) best = { index, line, ...held };
+  }
+  if (best) return best;
+  for (const { 0: source, index } of text.matchAll(/[^\n]+/g)) {
+    const line = plain(source);
+    if (line) return { index, line, ranges: [], found: 0 };
+  }
+  return undefined;
 }
 
 /** The line of a Markdown text that holds the most terms, with them marked; its opening if none does. */

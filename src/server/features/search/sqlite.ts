@@ -3,6 +3,7 @@ import { Kysely, sql } from "kysely";
 import { type Db, sqlitePath } from "../../platform/database.ts";
 import type { Settings } from "../../platform/settings.ts";
 import { openSqlite, sqliteDialect } from "../../platform/sqlite.ts";
+import { emphasized, STEPS } from "./emphasis.ts";
 import { shapesIn } from "./shapes.ts";
 import type { Needle, Store } from "./store.ts";
 import { spellings, type Term } from "./words.ts";
@@ -19,6 +20,7 @@ const SCHEMA = `
   create virtual table if not exists searchTitleGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
   create virtual table if not exists searchTextGrams using fts5(value, ${CONTENTLESS}, tokenize=trigram, detail=none);
   create virtual table if not exists searchShapes using fts5(value, ${CONTENTLESS}, tokenize=ascii, detail=none);
+  create virtual table if not exists searchEmphasis using fts5(value, ${CONTENTLESS}, tokenize=ascii, detail=none);
 `;
 const FTS_TABLES = [
   "searchTitles",
@@ -26,6 +28,7 @@ const FTS_TABLES = [
   "searchTitleGrams",
   "searchTextGrams",
   "searchShapes",
+  "searchEmphasis",
 ] as const;
 
 const MAPPED_BYTES = 2 ** 31 - 2 ** 16;
@@ -76,7 +79,14 @@ export function openSqliteStore(settings: Settings): Store {
     writer,
     async add(trx, pages) {
       for (const { num, key, text, titleWords, words } of pages) {
-        const values = [titleWords.join(" "), words.join(" "), key, text, shapesIn(text).join(" ")];
+        const values = [
+          titleWords.join(" "),
+          words.join(" "),
+          key,
+          text,
+          shapesIn(text).join(" "),
+          emphasized(words).join(" "),
+        ];
         for (const [at, table] of FTS_TABLES.entries())
           await sql`insert into ${sql.table(table)} (rowid, value) values (${num}, ${values[at]})`.execute(
             trx,
@@ -93,6 +103,18 @@ export function openSqliteStore(settings: Settings): Store {
       terms,
     ) => sql`select rowid as num, bm25(searchWords) as rank from searchWords(${wordQuery(terms)})
       order by 2, 1 desc limit -1 offset 0`,
+    dwellingOn(term) {
+      const steps = STEPS.map((step) => {
+        const marked = {
+          word: step + term.word,
+          prefix: term.prefix,
+          forms: term.forms?.map((form) => step + form),
+        };
+        // With a limit, a subquery keeps its order.
+        return sql`select * from (select rowid as num from searchEmphasis(${wordQuery([marked])}) order by rowid desc limit -1)`;
+      });
+      return sql`${sql.join(steps, sql` union all `)}`;
+    },
     async distance(vector) {
       vectors ??= import("sqlite-vec").then(({ load }) => load(both));
       await vectors;

@@ -37,6 +37,18 @@ test("an exact title is on top, then other titles, then text by rank", async () 
   });
 });
 
+test("pages that dwell on a word come first, in one order whatever the limit", async () => {
+  const counts = [3, 24, 1, 12, 6];
+  const driveId = await driveWith(
+    Object.fromEntries(
+      counts.map((count) => [`No. ${count}`, "otter otters ".repeat(count) + "reed ".repeat(400)]),
+    ),
+  );
+  const all = counts.toSorted((a, b) => b - a).map((count) => `No. ${count}`);
+  for (const limit of [1, 2, 4, 20])
+    expect(await titles(driveId, "otters", owner, limit)).toEqual(all.slice(0, limit));
+});
+
 test("every word must be there, in the title or the text, and only the last may be unfinished", async () => {
   const driveId = await driveWith({ Pricing: "annual discount", Other: "annual report" });
   expect(await titles(driveId, "pricing annual disc")).toEqual(["Pricing"]);

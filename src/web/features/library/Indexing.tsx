@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { CircleAlert, RotateCw, ScanSearch } from "lucide-react";
 import type { ReactNode } from "react";
+import type { EmbeddingProgress } from "../../../shared/file-details.ts";
 import type { Drive } from "../../../shared/pages.ts";
 import { Badge } from "../../ui/Badge.tsx";
 import { Button } from "../../ui/Button.tsx";
@@ -38,12 +39,34 @@ export function IndexingStatus({ driveId }: { driveId: string }): ReactNode {
   );
 }
 
+function Embedding({ drive, progress }: { drive: Drive; progress: EmbeddingProgress }): ReactNode {
+  const { waiting, done, failed, error } = progress;
+  const counts = `${done.toLocaleString()} of ${(waiting + done + failed).toLocaleString()} files and documents are ready.`;
+  return (
+    <Section
+      title="Search by meaning"
+      description={progress.model ? counts : "Search goes by words for now."}
+      action={
+        error &&
+        progress.model &&
+        drive.can.edit && (
+          <Button icon={RotateCw} onClick={() => retryIndexing(drive.id)}>
+            Try again
+          </Button>
+        )
+      }
+    >
+      {error && <p className="text-sm text-warning">{error}</p>}
+    </Section>
+  );
+}
+
 /** How far a drive's indexing has come, and the files that it failed on. */
 export function Indexing({ drive }: { drive: Drive }): ReactNode {
   return (
     <Loaded query={useQuery(indexingQuery(drive.id))}>
-      {({ total, waiting, done, failed, failures }) =>
-        total === 0 ? (
+      {({ total, waiting, done, failed, failures, embedding }) =>
+        total === 0 && !embedding ? (
           <EmptyState
             icon={ScanSearch}
             title="No files yet"
@@ -79,6 +102,7 @@ export function Indexing({ drive }: { drive: Drive }): ReactNode {
                 {waiting.toLocaleString()} waiting · {failed.toLocaleString()} failed
               </p>
             </Section>
+            {embedding && <Embedding drive={drive} progress={embedding} />}
             {failures.length > 0 && (
               <Section
                 title="Not indexed"
