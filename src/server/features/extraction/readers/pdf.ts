@@ -33,16 +33,24 @@ async function firstPage(pdf: PDFDocumentProxy): Promise<Extract["thumbnails"]> 
   return thumbnailsOf(await canvas.encode("jpeg", 80));
 }
 
-async function textOf(pdf: PDFDocumentProxy): Promise<string> {
+async function pageText(pdf: PDFDocumentProxy, number: number): Promise<string> {
+  const page = await pdf.getPage(number);
+  const { items } = await page.getTextContent();
+  page.cleanup();
+  return items.map((item) => ("str" in item ? item.str + (item.hasEOL ? "\n" : "") : "")).join("");
+}
+
+async function textOf(pdf: PDFDocumentProxy): Promise<Pick<Extract, "text" | "error">> {
   let text = "";
+  let error: string | undefined;
   for (let number = 1; number <= pdf.numPages && text.length <= LIMITS.indexing.textChars; number++) {
-    const page = await pdf.getPage(number);
-    for (const item of (await page.getTextContent()).items)
-      if ("str" in item) text += item.str + (item.hasEOL ? "\n" : "");
-    text += "\n\n";
-    page.cleanup();
+    try {
+      text += `${await pageText(pdf, number)}\n\n`;
+    } catch {
+      error ??= `Page ${number} is damaged, so some of its text cannot be searched.`;
+    }
   }
-  return text.trim();
+  return { text: text.trim(), error };
 }
 
 export async function readPdf(bytes: Buffer): Promise<Extract> {
@@ -51,7 +59,7 @@ export async function readPdf(bytes: Buffer): Promise<Extract> {
     const pdf = await task.promise;
     const info = (await pdf.getMetadata()).info as Info;
     return {
-      text: await textOf(pdf),
+      ...(await textOf(pdf)),
       date: PDFDateString.toDateObject(info.CreationDate ?? info.ModDate ?? "")?.getTime(),
       metadata: {
         title: info.Title,
