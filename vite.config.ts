@@ -67,5 +67,10 @@ function pdfParts(): Plugin {
 export default defineConfig({
   root: "src/web",
   plugins: [react(), tailwindcss(), pdfParts(), serviceWorker()],
-  build: { outDir: "../../dist/web", emptyOutDir: true, reportCompressedSize: false },
+  build: {
+    outDir: "../../dist/web",
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    rolldownOptions: { input: ["src/web/index.html", "src/web/participant.html"] },
+  },
 });

@@ -13,7 +13,7 @@ process.env.NODE_ENV = "production";
 await build({ configFile: "vite.config.ts", logLevel: "error" });
 
 for (const name of readdirSync("dist/web/assets", { recursive: true }).filter((name) =>
-  /\.(m?js|css)$/.test(name),
+  /\.(m?js|css|svg)$/.test(name),
 )) {
   const path = `dist/web/assets/${name}`;
   const bytes = readFileSync(path);

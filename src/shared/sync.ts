@@ -6,6 +6,7 @@ export const CONTENT = "content";
 /** A structured workspace has a Y.Text for each text field, and one Y.Map of its numbers as they were typed. */
 export const fieldText = (fieldId: string): string => `field:${fieldId}`;
 export const NUMBERS = "numbers";
+export const NUMBER_CHARS = 100;
 
 export const Message = {
   sync: 0,

@@ -178,6 +178,7 @@ export const ROWS: Record<string, Row> = {
   delete_task: ["editor", DELETE, page("list")],
 
   enter_study: ["anyone", [], (world) => world.participant()],
+  get_embed: ["participant", []],
   get_view: ["participant", []],
   act: ["participant", []],
   say: ["participant", []],

@@ -1,8 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
+import { EMBED_PATH } from "../../shared/studies/participation.ts";
 import { isTool, type Operation } from "../features/operation.ts";
 import type { Services } from "../features/services.ts";
+import { EMBED_PAGE, EMBED_POLICY } from "../features/studies/embed-page.ts";
+import { mediaHosts } from "../features/studies/media-hosts.ts";
 import { Refusal } from "../platform/errors.ts";
 import { asRefusal } from "./failures.ts";
 import { addMcp } from "./mcp.ts";
@@ -13,9 +16,17 @@ import { addRoute, type Env } from "./routes.ts";
 const WEB_ROOT = fileURLToPath(new URL("../../../dist/web", import.meta.url));
 
 /** Nothing loads from another host, so text that a model was tricked into writing cannot carry data out. */
+const policy = (mediaHosts: string[], framedBy: string): string =>
+  [
+    "default-src 'self'",
+    ["img-src 'self' data: blob:", ...mediaHosts].join(" "),
+    ["media-src 'self'", ...mediaHosts].join(" "),
+    "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'",
+    `frame-ancestors ${framedBy}`,
+  ].join("; ");
+
 const SECURITY_HEADERS = {
-  "content-security-policy":
-    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+  "content-security-policy": policy([], "'none'"),
   "x-content-type-options": "nosniff",
   "referrer-policy": "same-origin",
 };
@@ -45,6 +56,18 @@ export function createApp(services: Services, operations: readonly Operation[]):
   addMcp(app, services, operations.filter(isTool));
   app.all("/api/*", (c) => c.notFound());
 
+  app.get(EMBED_PATH, (c) => c.html(EMBED_PAGE, 200, { "content-security-policy": EMBED_POLICY }));
+  app.get(
+    "/s/:configId{[\\w.-]+/?}",
+    async (c, next) => {
+      // The researcher's preview shows this page in frames.
+      const hosts = await mediaHosts(services.db, c.req.param("configId").replace("/", ""));
+      c.header("content-security-policy", policy(hosts, "'self'"));
+      c.header("cache-control", "no-cache");
+      return next();
+    },
+    serveStatic({ root: WEB_ROOT, path: "participant.html" }),
+  );
   const files = serveStatic<Env>({ root: WEB_ROOT, precompressed: true });
   const page = serveStatic<Env>({ root: WEB_ROOT, path: "index.html" });
   app.get("*", async (c, next) => {

@@ -1,6 +1,6 @@
 import * as Y from "yjs";
 import { applyHunks } from "../../shared/hunks.ts";
-import { fieldText, NUMBERS } from "../../shared/sync.ts";
+import { fieldText, NUMBER_CHARS, NUMBERS } from "../../shared/sync.ts";
 import { normalizeText } from "../../shared/text.ts";
 import { Refusal } from "../platform/errors.ts";
 import { checkLength } from "./documents.ts";
@@ -14,8 +14,6 @@ export interface FieldName {
   id: string;
   type: "text" | "textarea" | "number";
 }
-
-export const NUMBER_CHARS = 100;
 
 export const readField = (doc: Y.Doc, { id, type }: FieldName): string =>
   type === "number" ? (doc.getMap<string>(NUMBERS).get(id) ?? "") : doc.getText(fieldText(id)).toString();

@@ -5,6 +5,9 @@ import type { Button, Item, Props, State } from "./study.ts";
 /** The socket takes the session's token as its second subprotocol, so that no URL holds it. */
 export const PARTICIPANT_SOCKET = { path: "/api/participant/socket", protocol: "coterie" } as const;
 
+/** The frame that an HTML component runs in. No config id has a slash. */
+export const EMBED_PATH = "/s/embed/frame";
+
 export interface ShownSurvey {
   title?: string | undefined;
   intro?: string | undefined;
@@ -20,7 +23,7 @@ export type MatchStatus = "waiting" | "matched" | "timed_out" | "cancelled";
 /** Times are the server's, in milliseconds: compare them with the view's `now`. */
 export interface ShownProps {
   text: Props["text"];
-  buttons: { buttons: (Pick<Button, "id" | "text"> & { highlight: boolean })[] };
+  buttons: { buttons: (Pick<Button, "id" | "text"> & { highlight?: boolean | undefined })[] };
   media: Props["media"];
   survey: ShownSurvey;
   paged_survey: ShownSurvey & {

@@ -53,12 +53,12 @@ function caretAt(view: EditorView, pos: number): RectangleMarker[] {
   });
 }
 
-/** Others' cursors are untrusted, and may name text that has not arrived yet. */
-function resolve(text: Y.Text, position: unknown): number | undefined {
+/** Others' cursors are untrusted, and may name text that has not arrived yet. Null is a place in another text. */
+function resolve(text: Y.Text, position: unknown): number | null | undefined {
   try {
     const relative = Y.createRelativePositionFromJSON(position);
     const found = text.doc && Y.createAbsolutePositionFromRelativePosition(relative, text.doc);
-    return found?.type === text ? found.index : undefined;
+    return found ? (found.type === text ? found.index : null) : undefined;
   } catch {
     return undefined;
   }
@@ -102,7 +102,11 @@ export function cursors(text: Y.Text, awareness: Awareness): Extension {
     }
 
     #share(): void {
-      if (!this.#view.hasFocus) return;
+      if (!this.#view.hasFocus) {
+        // Another field of the same document may share its cursor meanwhile.
+        this.#shared = "";
+        return;
+      }
       const { main } = this.#view.state.selection;
       const anchor = Y.createRelativePositionFromTypeIndex(text, main.anchor);
       const head = main.empty ? anchor : Y.createRelativePositionFromTypeIndex(text, main.head);
@@ -127,7 +131,8 @@ export function cursors(text: Y.Text, awareness: Awareness): Extension {
         if (person && state?.cursor) {
           const [anchor, head] = [resolve(text, state.cursor.anchor), resolve(text, state.cursor.head)];
           if (anchor === undefined || head === undefined) continue;
-          this.cursors.set(client, { anchor, head, person });
+          if (anchor === null || head === null) this.cursors.delete(client);
+          else this.cursors.set(client, { anchor, head, person });
         } else this.cursors.delete(client);
         this.#moved.delete(client);
         if (drawnAs(this.cursors.get(client)) !== previous) this.revision++;

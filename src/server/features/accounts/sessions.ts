@@ -4,7 +4,6 @@ import { startSession } from "../../access/credentials.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { limitFailures } from "../../platform/rate-limit.ts";
 import { hashToken } from "../../platform/secrets.ts";
-import type { Tables } from "../../platform/tables.ts";
 import { Title } from "../fields.ts";
 import { type Context, Nothing, operation, type PublicContext } from "../operation.ts";
 import { Email, findUser, hasAdmin, MemberRole, setPassword } from "./members.ts";
@@ -17,12 +16,13 @@ const Me = z.object({
 });
 const Guess = z.string().max(LIMITS.passwordChars.max);
 
-async function checkPassword(
+/** Gives `user`, the account that has this address, if there is one and this is its password. */
+export async function checkPassword<U extends { passwordHash: string }>(
   { db, http }: PublicContext,
   email: string,
   password: string,
-): Promise<Tables["users"]> {
-  const user = await findUser(db, email);
+  user: U | undefined,
+): Promise<U> {
   // Keyed by the hash too, so that a reset lifts the lock.
   const account = `${email} ${user?.passwordHash}`;
   const allowances = [
@@ -72,7 +72,7 @@ export const sessionOperations = [
     input: z.object({ email: Email, password: Guess }),
     output: z.object({ user: User }),
     async handler(context, { email, password }) {
-      const { id, name } = await checkPassword(context, email, password);
+      const { id, name } = await checkPassword(context, email, password, await findUser(context.db, email));
       if (
         !(await context.db.selectFrom("members").select("role").where("userId", "=", id).executeTakeFirst())
       ) {
@@ -140,12 +140,14 @@ export const sessionOperations = [
     async handler(context, { currentPassword, newPassword }) {
       const { db, bus, http } = context;
       const { user } = await describeMe(context);
-      await checkPassword(context, user.email, currentPassword).catch((error: unknown) => {
-        // Clients take 401 to mean that the session is over.
-        throw error instanceof Refusal && error.code === "unauthenticated"
-          ? new Refusal("invalid", "That is not your current password.")
-          : error;
-      });
+      await checkPassword(context, user.email, currentPassword, await findUser(context.db, user.email)).catch(
+        (error: unknown) => {
+          // Clients take 401 to mean that the session is over.
+          throw error instanceof Refusal && error.code === "unauthenticated"
+            ? new Refusal("invalid", "That is not your current password.")
+            : error;
+        },
+      );
       const passwordHash = await hashPassword(newPassword);
       await db.transaction().execute((trx) => setPassword(trx, user.id, passwordHash, http.session));
       await bus.publish("access", { userId: user.id });

@@ -29,6 +29,8 @@ export interface StudyTables {
     compiled: string;
     createdAt: number;
   };
+  /** A participant's sign-in, good for any study and for nothing else. */
+  studyAccounts: { id: string; email: string; passwordHash: string };
   studySessions: {
     id: string;
     studyId: string;
@@ -131,6 +133,12 @@ export async function studies(db: Db): Promise<void> {
     .addColumn("compiled", "text", required)
     .addColumn("createdAt", "bigint", required)
     .addPrimaryKeyConstraint("studyVersionsKey", ["studyId", "number"])
+    .execute();
+  await schema
+    .createTable("studyAccounts")
+    .addColumn("id", "text", primary)
+    .addColumn("email", "text", unique)
+    .addColumn("passwordHash", "text", required)
     .execute();
   await schema
     .createTable("studySessions")

@@ -76,7 +76,7 @@ export const studyDataOperations = [
       const { id } = await requireStudy(context, studyId, "editor");
       const sessions = await context.db
         .selectFrom("studySessions")
-        .select("id")
+        .select(["id", "userId"])
         .where("studyId", "=", id)
         .where((eb) =>
           eb("id", "=", participant).or("identity", "in", [`prolific:${participant}`, `user:${participant}`]),
@@ -86,6 +86,13 @@ export const studyDataOperations = [
       let sharedWorkspacesKept = 0;
       for (const session of sessions)
         sharedWorkspacesKept += await eraseSession(context, id, session.id, withShared);
+      const inUse = context.db.selectFrom("studySessions").select("userId").where("userId", "is not", null);
+      const accounts = ["", ...sessions.flatMap(({ userId }) => userId ?? [])];
+      await context.db
+        .deleteFrom("studyAccounts")
+        .where("id", "in", accounts)
+        .where("id", "not in", inUse)
+        .execute();
       return { sessions: sessions.length, sharedWorkspacesKept };
     },
   }),

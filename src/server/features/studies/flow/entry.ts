@@ -6,12 +6,12 @@ import { notFound, Refusal } from "../../../platform/errors.ts";
 import { newId } from "../../../platform/ids.ts";
 import { hashToken } from "../../../platform/secrets.ts";
 import type { PublicContext } from "../../operation.ts";
+import { Account, signIn } from "./accounts.ts";
 import { changeStudy, type StudyChange } from "./change.ts";
 import { settle } from "./clock.ts";
 import { loadVersion } from "./load.ts";
 import { enterPage } from "./navigation.ts";
 import type { Progress, Session, SessionRow } from "./session.ts";
-import { canRestart } from "./view.ts";
 
 const Parameter = z.string().trim().max(200).optional();
 
@@ -21,11 +21,15 @@ export const Entry = z.object({
   PROLIFIC_PID: Parameter,
   STUDY_ID: Parameter,
   SESSION_ID: Parameter,
+  account: Account.optional(),
   restart: z.boolean().default(false).describe("Begins again after finishing, where the study allows it."),
 });
 type Entry = z.output<typeof Entry>;
 
 type Entrant = Pick<SessionRow, "identity" | "userId" | "prolific">;
+
+const mayRetake = ({ row, study }: Session): boolean =>
+  study.allowRetake || row.identity.startsWith("browser:");
 
 /** Adds a session on its first page, which starts when `settle` finds the participant there. */
 export async function addSession(
@@ -55,7 +59,7 @@ export async function addSession(
   return session;
 }
 
-async function identify({ db, http }: PublicContext, entry: Entry, requireAuth: boolean): Promise<Entrant> {
+async function identify(context: PublicContext, entry: Entry, requireAuth: boolean): Promise<Entrant> {
   const { PROLIFIC_PID: prolificPid, STUDY_ID: studyId, SESSION_ID: sessionId } = entry;
   // A link that was opened outside Prolific still has its placeholders, and would make everyone one person.
   if (prolificPid && studyId && sessionId && !prolificPid.startsWith("{{")) {
@@ -63,9 +67,11 @@ async function identify({ db, http }: PublicContext, entry: Entry, requireAuth: 
     return { identity: `prolific:${prolificPid}`, userId: null, prolific };
   }
   if (!requireAuth) return { identity: `browser:${hashToken(entry.key)}`, userId: null, prolific: null };
-  const actor = http.session && (await authenticate(db, { kind: "session", token: http.session }));
-  if (!actor) throw new Refusal("unauthenticated", "Sign in to take part in this study.");
-  return { identity: `user:${actor.userId}`, userId: actor.userId, prolific: null };
+  const token = context.http.session;
+  const member = token ? await authenticate(context.db, { kind: "session", token }) : undefined;
+  const userId = entry.account ? await signIn(context, entry.account) : member?.userId;
+  if (!userId) throw new Refusal("unauthenticated", "Sign in to take part in this study.");
+  return { identity: `user:${userId}`, userId, prolific: null };
 }
 
 async function checkArrivals({ db, studyId }: StudyChange): Promise<void> {
@@ -110,7 +116,7 @@ export async function enterStudy(context: PublicContext, entry: Entry): Promise<
     let session = latest && (await change.session(latest.id));
     // The browser that finished sees the last page again, since it may hold the code for payment.
     if (session?.ended && (entry.restart || session.progress.browser !== browser)) {
-      if (!canRestart(session)) throw new Refusal("conflict", "You have already completed this study.");
+      if (!mayRetake(session)) throw new Refusal("conflict", "You have already completed this study.");
       session = undefined;
     }
     if (!session) {

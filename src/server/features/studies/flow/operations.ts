@@ -37,6 +37,18 @@ export const participantOperations = [
     handler: ({ db, participant }) => viewOf(db, participant),
   }),
   operation({
+    name: "get_embed",
+    description: "Gives the HTML of a component on the participant's page.",
+    group: "participant",
+    effect: "read",
+    route: "GET /api/participant/html",
+    input: z.object({ componentId: z.string() }),
+    output: z.object({ html: z.string() }),
+    handler: async ({ participant }, { componentId }) => ({
+      html: participant.require("html", componentId).props.html,
+    }),
+  }),
+  operation({
     name: "act",
     description:
       "Does what the participant did on their page, and gives the page that they are on afterwards.",

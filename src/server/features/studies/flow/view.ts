@@ -42,7 +42,7 @@ function show(session: Session, component: Component): Shown | undefined {
       return { ...base, type, props: { text: fillTemplate(component.props.text, state, asPlainMarkdown) } };
     case "buttons": {
       const buttons = component.props.buttons.map(({ id, text, highlightWhen }) => {
-        return { id, text, highlight: highlightWhen !== undefined && !!own(state, highlightWhen) };
+        return { id, text, highlight: highlightWhen === undefined ? undefined : !!own(state, highlightWhen) };
       });
       return { ...base, type, props: { buttons } };
     }
@@ -114,9 +114,6 @@ async function groupOf(db: Db, { id, row }: Session): Promise<View["group"]> {
   };
 }
 
-export const canRestart = ({ row, study }: Session): boolean =>
-  row.cohort === "" && (study.allowRetake || row.identity.startsWith("browser:"));
-
 /** All that a participant's browser is told. */
 export async function viewOf(db: Db, session: Session): Promise<View> {
   const { row, page, visit, ended } = session;
@@ -136,7 +133,9 @@ export async function viewOf(db: Db, session: Session): Promise<View> {
     timeIsUp: visit.leaving?.forced === true,
     held: visit.held !== undefined,
     error: visit.error,
-    ended: ended ? { redirectUrl: page.endRedirectUrl, canRestart: canRestart(session) } : undefined,
+    ended: ended
+      ? { redirectUrl: page.endRedirectUrl, canRestart: row.cohort === "" && session.study.allowRetake }
+      : undefined,
     group: await groupOf(db, session),
   };
 }
