@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from "node:os";
 import { benchContext, benchHeap, benchStreaming } from "./agents.ts";
 import { benchBlocks } from "./blocks.ts";
 import { benchIndexing } from "./indexing.ts";
+import { benchPanel } from "./panel.ts";
 import { type Row, table } from "./results.ts";
 import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
 import { benchCrowd, benchStudyExport } from "./studies.ts";
@@ -23,6 +24,7 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   crowd: benchCrowd,
   "study-export": benchStudyExport,
   heap: benchHeap,
+  panel: benchPanel,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SUITES);

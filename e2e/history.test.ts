@@ -33,7 +33,7 @@ browserSuite("authors and history", (app) => {
       pageId,
       `Meet on Friday.\n${FILLER}`,
     );
-    await page.getByRole("button", { name: "History" }).click();
+    await page.getByRole("button", { name: "History", exact: true }).click();
     const changes = page.getByRole("region", { name: "Changes" });
     expect(await changes.locator("del").textContent()).toBe("Thursday");
     expect(await changes.locator("ins").textContent()).toBe("Friday");
@@ -52,7 +52,7 @@ browserSuite("authors and history", (app) => {
   test("a restore leaves, and lists, a passage that someone changed meanwhile", async () => {
     const { page, pageId, expectText } = await startDocument(app, `Thursday\n${FILLER}\nold`);
     await rewrite(app.owner, pageId, `Friday\n${FILLER}\nnew`);
-    await page.getByRole("button", { name: "History" }).click();
+    await page.getByRole("button", { name: "History", exact: true }).click();
     await page.getByRole("list", { name: "Versions" }).getByRole("button").last().click();
     const restore = page.getByRole("button", { name: "Restore this version" });
     await expect.poll(() => restore.isEnabled()).toBe(true);

@@ -26,6 +26,7 @@ import { pageOperations } from "./features/pages/operations.ts";
 import { restrictionOperations } from "./features/pages/restrictions.ts";
 import { pageTools } from "./features/pages/tools.ts";
 import { trashOperations } from "./features/pages/trash.ts";
+import { panelOperations } from "./features/panel/operations.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
 import { studyDataOperations } from "./features/studies/data/operations.ts";
@@ -70,6 +71,7 @@ const all = [
   ...participantOperations,
   ...testRunOperations,
   ...studyDataOperations,
+  ...panelOperations,
 ] as const;
 
 /** Everything that the product can do. */

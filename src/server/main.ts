@@ -36,7 +36,7 @@ export async function startServer(
   // Node allows a request five minutes, which a large upload on a slow link outlasts.
   server.requestTimeout = LIMITS.uploadMinutes * 60_000;
   const stopTidying = keepStorageTidy(services);
-  const closeSockets = acceptSockets(server, services);
+  const closeSockets = acceptSockets(server, services, operations);
   const close = async (): Promise<void> => {
     server.close();
     closeSockets();

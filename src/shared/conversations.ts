@@ -18,6 +18,7 @@
  * `applyEvent` from turns.ts.
  */
 import { z } from "zod";
+import { LibraryItem, LibrarySort } from "./library.ts";
 import { LIMITS } from "./limits.ts";
 
 export const PageRef = z.object({ id: z.string(), title: z.string() });
@@ -41,6 +42,16 @@ export const NewMessage = z.object({
 });
 export type NewMessage = z.infer<typeof NewMessage>;
 
+/** An image that was sent with a message. */
+export const Attachment = z.object({
+  id: z.string(),
+  name: z.string(),
+  path: z.string().describe("Where it is stored, outside any bucket."),
+  size: z.number().int(),
+  url: z.string(),
+});
+export type Attachment = z.infer<typeof Attachment>;
+
 export const Message = z.object({
   id: z.string(),
   runId: z.string(),
@@ -49,6 +60,7 @@ export const Message = z.object({
   content: z.string(),
   createdAt: z.iso.datetime(),
   retryOf: z.string().optional().describe("On a question: the turn that it asks again."),
+  attachments: z.array(Attachment).optional(),
   sources: z.array(PageRef).optional().describe("On an answer: the pages that it used."),
 });
 export type Message = z.infer<typeof Message>;
@@ -71,6 +83,35 @@ export const ToolCall = z.object({
   parentCallId: z.string().optional().describe("The ask_agent call whose agent made this call."),
 });
 export type ToolCall = z.infer<typeof ToolCall>;
+
+/** What a search of the library found. */
+export const Strip = z.object({
+  files: z.array(LibraryItem).describe("The first of them."),
+  total: z.number().int(),
+  query: z.string(),
+  bucketId: z.string(),
+  parentId: z.string().optional(),
+  sort: LibrarySort.optional(),
+});
+export type Strip = z.infer<typeof Strip>;
+
+/** The checklist of a page that is being built. */
+export const Build = z.object({
+  title: z.string(),
+  pageId: z.string().optional().describe("Once the page exists."),
+  phase: z.enum(["plan", "mutate", "verify", "fix", "done", "unfinished"]),
+  step: z.number().int(),
+  steps: z.number().int().describe("The most that it may take."),
+  items: z.array(
+    z.object({
+      label: z.string(),
+      type: z.string().describe("A type of block."),
+      state: z.enum(["planned", "done", "wrong"]),
+      problem: z.string().optional(),
+    }),
+  ),
+});
+export type Build = z.infer<typeof Build>;
 
 export const Confirm = z.object({
   confirmId: z.string(),
@@ -136,6 +177,9 @@ export const EVENTS = {
   token: ofRun({ text: z.string() }),
   /** Sent when a call starts and again when it ends. */
   tool: ofRun(ToolCall.shape),
+  files: ofRun(Strip.shape),
+  /** The whole checklist, whenever it changes. */
+  build: ofRun(Build.shape),
   change: ofRun(TurnChange.shape),
   /** For the asker alone. */
   confirm: ofRun(Confirm.shape),
@@ -161,6 +205,7 @@ export type ConversationEvent = { [N in EventName]: { name: N; data: EventData<N
 export const TurnPart = z.discriminatedUnion("type", [
   z.object({ type: z.literal("text"), text: z.string() }),
   ToolCall.extend({ type: z.literal("tool") }),
+  Strip.extend({ type: z.literal("files") }),
 ]);
 export type TurnPart = z.infer<typeof TurnPart>;
 
@@ -174,6 +219,7 @@ export const Turn = z.object({
   hidden: z.boolean(),
   status: z.string().optional(),
   confirm: Confirm.optional(),
+  build: Build.optional(),
   answer: Message.optional(),
   usage: Usage.optional(),
   model: z.string().optional(),

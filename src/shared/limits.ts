@@ -77,6 +77,20 @@ export const LIMITS = {
   passwordChars: { min: 8, max: 256 },
   chatMessageChars: 100_000,
   systemPromptChars: 50_000,
+  panel: {
+    mentions: 50,
+    imageBytes: 30 * 1024 ** 2,
+    imagesPerMessage: 10,
+    /** In one conversation. */
+    images: 500,
+    /** The newest of a conversation's images, which the model is sent. */
+    imagesShown: 20,
+    stripFiles: 50,
+    catalogFiles: 100,
+    uiStateChars: 16_000,
+    plannedBlocks: 30,
+    buildSteps: 12,
+  },
   /** Turns waiting in one conversation. */
   queuedTurns: 100,
   /** One budget for a turn and every agent that it consults. */

@@ -1,4 +1,4 @@
-import type { ConversationEvent, EventName, Turn, TurnPart } from "./conversations.ts";
+import type { ConversationEvent, EventName, Sender, Turn, TurnPart } from "./conversations.ts";
 
 export const EVENT_NAMES: readonly EventName[] = [
   "message",
@@ -6,6 +6,8 @@ export const EVENT_NAMES: readonly EventName[] = [
   "status",
   "token",
   "tool",
+  "files",
+  "build",
   "change",
   "confirm",
   "note",
@@ -16,6 +18,19 @@ export const EVENT_NAMES: readonly EventName[] = [
   "typing",
   "reset",
 ];
+
+export const PANEL_AGENT: Sender = { id: "library", name: "Agent", kind: "agent" };
+
+/** What the web app keeps in a panel conversation's `uiState`. `seen` is the last turn whose end was seen. */
+export type View = { view: "open" | "minimized" | "closed"; seen?: string };
+
+export function viewOf(uiState: unknown): View {
+  const { view, seen }: Record<string, unknown> = Object(uiState);
+  return {
+    view: view === "open" || view === "minimized" ? view : "closed",
+    ...(typeof seen === "string" && { seen }),
+  };
+}
 
 export const isOpen = (state: Turn["state"]): boolean =>
   state === "queued" || state === "running" || state === "paused";
@@ -43,6 +58,14 @@ function advance(turn: Turn, { name, data }: ConversationEvent): Turn {
       const index = parts.findIndex((part) => part.type === "tool" && part.callId === call.callId);
       return { ...turn, parts: withPart(parts, index, { ...parts[index], ...call, type: "tool" }) };
     }
+    case "files": {
+      const { runId: _, ...strip } = data;
+      return { ...turn, parts: [...parts, { ...strip, type: "files" }] };
+    }
+    case "build": {
+      const { runId: _, ...build } = data;
+      return { ...turn, build };
+    }
     case "change": {
       const { runId: _, ...change } = data;
       return { ...turn, changes: [...turn.changes, change] };
@@ -52,7 +75,7 @@ function advance(turn: Turn, { name, data }: ConversationEvent): Turn {
     case "note":
       return { ...turn, notes: [...turn.notes, data.text] };
     case "hidden":
-      return { ...turn, hidden: true, parts: [], changes: [] };
+      return { ...turn, hidden: true, parts: [], changes: [], build: undefined };
     case "done": {
       const { status: state, usage, model, error } = data;
       return { ...turn, state, usage, model, error, confirm: undefined };

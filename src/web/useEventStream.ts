@@ -22,8 +22,8 @@ interface Stream {
 }
 
 /**
- * Listens to server-sent events while the tab is visible, and reconnects by itself. A browser allows six
- * HTTP/1.1 connections to a host across all its tabs, so a hidden tab lets go of its streams.
+ * Listens to one of the server's event streams while the tab is visible, and reconnects by itself. It uses the
+ * stream's socket, since a browser allows only six HTTP/1.1 connections to a host across all its windows.
  * A new `key` starts a new stream, and null opens none. Gives whether it is connected.
  */
 export function useEventStream(key: string | null, stream: Stream): boolean {
@@ -32,12 +32,13 @@ export function useEventStream(key: string | null, stream: Stream): boolean {
 
   useEffect(() => {
     if (key === null) return;
-    let source: EventSource | undefined;
+    let source: WebSocket | undefined;
     let timer: number | undefined;
     let delay = RETRY_MS.first;
 
     function disconnect(): void {
       clearTimeout(timer);
+      if (source) source.onclose = null;
       source?.close();
       setConnected(false);
     }
@@ -45,18 +46,17 @@ export function useEventStream(key: string | null, stream: Stream): boolean {
     function connect(): void {
       disconnect();
       if (document.hidden) return;
-      source = new EventSource(latest().url());
-      for (const name of latest().events)
-        source.addEventListener(name, ({ lastEventId, data }) =>
-          latest().onEvent({ name, id: lastEventId, data: data ? JSON.parse(data) : undefined }),
-        );
+      source = new WebSocket(`${location.origin.replace("http", "ws")}/sync${latest().url()}`);
+      source.onmessage = ({ data }) => {
+        const event: StreamEvent = JSON.parse(data);
+        if (latest().events.includes(event.name)) latest().onEvent(event);
+      };
       source.onopen = () => {
         delay = RETRY_MS.first;
         setConnected(true);
         latest().onOpen?.();
       };
-      // EventSource gives up for good on an error status, such as a proxy's during a restart.
-      source.onerror = () => {
+      source.onclose = () => {
         disconnect();
         timer = window.setTimeout(connect, delay);
         delay = Math.min(delay * 2, RETRY_MS.most);

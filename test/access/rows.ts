@@ -1,4 +1,5 @@
 import type { KeyScope } from "../../src/server/access/actor.ts";
+import { attach, imageForm } from "../support/panel.ts";
 import { PASSWORD } from "../support/people.ts";
 import { at, creation } from "../support/uploads.ts";
 import { SECRET, type World } from "./world.ts";
@@ -24,7 +25,10 @@ const bucket =
   (more = {}) =>
   (world: World) => ({ bucketId: world.driveId, ...more });
 const page =
-  (kind: "document" | "block" | "trashed" | "list" | "file" | "chat" | "turn" | "card", more = {}) =>
+  (
+    kind: "document" | "block" | "trashed" | "list" | "file" | "chat" | "turn" | "card" | "conversation",
+    more = {},
+  ) =>
   async (world: World) => ({ ...(await world[kind]()), ...more });
 const workspace =
   (more = {}) =>
@@ -265,5 +269,32 @@ export const ROWS: Record<string, Row> = {
   stop_run: ["editor", RUN, page("turn")],
   retry_run: ["editor", RUN, page("turn")],
   undo_run: ["editor", RUN, page("turn")],
+  get_panel_access: ["member", READ, workspace()],
+  set_panel_access: ["workspaceAdmin", "session", workspace({ memberIds: null })],
+  list_conversations: ["member", READ, page("conversation")],
+  create_conversation: ["viewer", RUN, page("conversation")],
+  list_mentions: ["viewer", READ, page("conversation")],
+  get_conversation: ["maker", READ, page("conversation")],
+  update_conversation: ["maker", RUN, page("conversation", { title: "Renamed" })],
+  delete_conversation: ["maker", ["delete", "agent:run"], page("conversation")],
+  send_panel_message: ["maker", RUN, page("conversation", { content: "Hello" })],
+  list_panel_turns: ["maker", READ, page("conversation")],
+  watch_panel_conversation: ["maker", READ, page("conversation")],
+  add_attachment: [
+    "maker",
+    RUN,
+    async (world) => {
+      const { workspaceId, conversationId } = await world.conversation();
+      return { workspaceId, bytes: await imageForm(conversationId) };
+    },
+  ],
+  get_attachment: [
+    "maker",
+    READ,
+    async (world) => {
+      const chat = await world.conversation();
+      return { ...chat, attachmentId: (await attach(world.people.admin, chat)).id };
+    },
+  ],
   confirm_run: ["asker", RUN, page("card", { approve: false })],
 };

@@ -5,6 +5,7 @@ import { newId } from "../../src/server/platform/ids.ts";
 import { ask, send } from "../support/chat.ts";
 import { indexed, picture } from "../support/indexing.ts";
 import { call, scriptedModel } from "../support/model.ts";
+import { newChat, switchOn } from "../support/panel.ts";
 import { caller, invite, newDocument, newDrive } from "../support/people.ts";
 import { testServer } from "../support/server.ts";
 import { creation, temporaryFolders } from "../support/uploads.ts";
@@ -127,6 +128,11 @@ export async function makeWorld() {
         results.length > 0 ? "Done." : call("create_page", { title: SECRET, content: SECRET }),
       );
       return { pageId, runId: (await ask(admin, pageId, SECRET)).runId };
+    },
+    async conversation() {
+      const bucketId = await switchOn(admin, await spareDrive());
+      await newDocument(admin, bucketId, SECRET, { title: SECRET });
+      return { ...(await newChat({ ...admin, workspaceId }, bucketId, SECRET)), bucketId };
     },
     async card() {
       const target = await document();

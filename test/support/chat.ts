@@ -61,9 +61,14 @@ export async function send(
   content = "Go on.",
   more: Partial<NewMessage> = {},
 ) {
-  const stream = listen(
+  return follow(
+    person,
     await person.api.fetch("POST /api/pages/{pageId}/messages", { pageId, content, ...more }),
   );
+}
+
+export async function follow(person: Caller, response: Response) {
+  const stream = listen(response);
   const { runId } = await stream.next("message");
   return {
     ...stream,

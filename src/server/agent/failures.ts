@@ -24,6 +24,12 @@ export function isOverflow(error: unknown): boolean {
   return statusCode === 413 || (statusCode === 400 && tooLong);
 }
 
+/** Nor do they say which models take images, and each words its refusal of them in its own way. */
+export function mayRefuseImages(error: unknown): boolean {
+  const { statusCode = 0, message = "" } = fieldsOf(error);
+  return [400, 413, 415, 422].includes(statusCode) || /image|vision|multi.?modal/i.test(message);
+}
+
 export function providerFailure(error: unknown): TurnFailure {
   const { statusCode, message = String(error) } = fieldsOf(error);
   // What a provider says of a wrong key can quote part of it.

@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { LanguageModelV3, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { newId } from "../platform/ids.ts";
 import { addUsage, type Spent, TurnFailure, takeStep } from "./budget.ts";
-import { isOverflow, providerFailure, retryDelay } from "./failures.ts";
+import { isOverflow, mayRefuseImages, providerFailure, retryDelay } from "./failures.ts";
 import { type Reply, readReply } from "./reply.ts";
 import {
   type Call,
@@ -10,6 +10,8 @@ import {
   type Entry,
   fit,
   modelName,
+  opensTurn,
+  type Pictures,
   type Result,
   said,
   sizeOf,
@@ -20,17 +22,25 @@ import {
 export type LoopEvent =
   | { type: "text"; text: string }
   | { type: "waiting"; seconds: number }
+  /** The model refused the images, and has taken the same prompt without them. */
+  | { type: "blind" }
   /** The transcript has grown. The loop goes on once this has been handled. */
   | { type: "entry"; entry: Entry };
+
+/** A note that the model must act on, or the last words of the turn, which then ends. */
+export type Verdict = { note: string } | { last: string } | undefined;
 
 export interface Loop {
   model: LanguageModelV3;
   system: string[];
   transcript: Entry[];
+  pictures?: Pictures;
   tools: LanguageModelV3FunctionTool[];
   /** Gets the transcript as the model saw it, with this step's results so far. */
   execute(call: Call, transcript: Entry[]): Promise<Result>;
   emit(event: LoopEvent): void | Promise<void>;
+  /** Called when a step's calls have their results, and when the model has `finished`. */
+  review?(transcript: Entry[], finished: boolean): Promise<Verdict>;
   spent: Spent;
   /** The most replies that `spent` may come to, if not the usual. */
   steps?: number;
@@ -46,20 +56,26 @@ function giveDistinctIds(calls: Call[], transcript: Entry[]): void {
   }
 }
 
-/** One reply, and the transcript that the model could take. */
-async function ask(loop: Loop, whole: Entry[]): Promise<{ reply: Reply; transcript: Entry[] }> {
+/** One reply, and the transcript and pictures that the model could take. */
+async function ask(
+  loop: Loop,
+  whole: Entry[],
+  offered: Pictures | undefined,
+): Promise<{ reply: Reply; transcript: Entry[]; pictures: Pictures | undefined }> {
   const { model, system, signal, emit } = loop;
   // OpenAI otherwise makes every optional field required.
   const strict = model.provider.startsWith("openai.") ? false : undefined;
   const tools = loop.tools.map((tool) => ({ ...tool, strict }));
   let transcript = fit(whole);
+  let pictures = offered;
   for (let retries = 0; ; ) {
     const reply: Reply = { parts: [] };
     try {
-      const prompt = toPrompt(system, transcript, modelName(model));
+      const prompt = toPrompt(system, transcript, modelName(model), pictures);
       const { stream } = await model.doStream({ prompt, tools, abortSignal: signal });
       await readReply(stream, reply, (text) => void emit({ type: "text", text }));
-      return { reply, transcript };
+      if (pictures !== offered) await emit({ type: "blind" });
+      return { reply, transcript, pictures };
     } catch (error) {
       // Text that people have seen stays, and rules out trying again.
       const seen = textOf({ role: "assistant", parts: reply.parts });
@@ -68,6 +84,10 @@ async function ask(loop: Loop, whole: Entry[]): Promise<{ reply: Reply; transcri
       const shorter = isOverflow(error) ? fit(transcript, sizeOf(transcript) / 2) : transcript;
       if (sizeOf(shorter) < sizeOf(transcript)) {
         transcript = shorter;
+        continue;
+      }
+      if (!seen && pictures?.size && mayRefuseImages(error)) {
+        pictures = undefined;
         continue;
       }
       const wait = seen ? undefined : retryDelay(error, retries++);
@@ -85,9 +105,19 @@ async function ask(loop: Loop, whole: Entry[]): Promise<{ reply: Reply; transcri
 export async function runLoop(loop: Loop): Promise<string> {
   const { model, spent, signal } = loop;
   let transcript = [...fit(loop.transcript)];
+  let { pictures } = loop;
   const add = async (entry: Entry): Promise<void> => {
     await loop.emit({ type: "entry", entry });
     transcript.push(entry);
+  };
+  const review = async (finished: boolean): Promise<Verdict> => {
+    const verdict = await loop.review?.(transcript, finished);
+    if (verdict && "note" in verdict) await add({ role: "user", text: verdict.note, aside: true });
+    else if (verdict) {
+      await loop.emit({ type: "text", text: verdict.last });
+      await add(said(verdict.last));
+    }
+    return verdict;
   };
   for (;;) {
     const step = transcript.findLastIndex((entry) => entry.role !== "tool");
@@ -97,14 +127,16 @@ export async function runLoop(loop: Loop): Promise<string> {
     }
 
     signal.throwIfAborted();
+    const interim = transcript.at(-1)?.role === "tool" ? await review(false) : undefined;
+    if (interim && "last" in interim) return interim.last;
     takeStep(spent, loop.steps);
-    const asked = await ask(loop, transcript);
+    const asked = await ask(loop, transcript, pictures);
     const { parts, usage, finishReason: reason } = asked.reply;
     if (usage) addUsage(spent, usage);
     const entry: Entry = { role: "assistant", model: modelName(model), parts };
     giveDistinctIds(callsOf(entry), [...loop.transcript, ...transcript]);
-    const afterCalls = transcript.at(-1)?.role === "tool";
-    transcript = asked.transcript;
+    const afterCalls = transcript.slice(-1).some((last) => last.role !== "assistant" && !opensTurn(last));
+    ({ transcript, pictures } = asked);
     await add(entry);
     if (callsOf(entry).length > 0) continue;
 
@@ -114,6 +146,7 @@ export async function runLoop(loop: Loop): Promise<string> {
     }
     if (!afterCalls && !textOf(entry).trim())
       throw new TurnFailure("provider_failed", "The model gave an empty answer.");
-    return textOf(entry);
+    const verdict = await review(true);
+    if (!verdict || "last" in verdict) return verdict?.last ?? textOf(entry);
   }
 }

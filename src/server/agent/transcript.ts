@@ -23,8 +23,16 @@ export interface Result {
   shown?: Shown[];
 }
 
+/** A JPEG, by the key of its bytes. */
+export interface Image {
+  name: string;
+  key: string;
+}
+export type Pictures = ReadonlyMap<string, Uint8Array>;
+
 export type Entry =
-  | { role: "user"; text: string; shown?: Shown[] }
+  /** An `aside` is the workspace's word to the model in the middle of a turn. */
+  | { role: "user"; text: string; shown?: Shown[]; images?: Image[]; aside?: boolean }
   /** Parts are kept as the provider gave them, signatures included. */
   | { role: "assistant"; model?: string; parts: Part[] }
   | ({ role: "tool"; callId: string } & Result);
@@ -33,6 +41,8 @@ export const modelName = (model: LanguageModelV3): string =>
   `${model.provider.split(".")[0]}/${model.modelId}`;
 
 export const said = (text: string): Entry => ({ role: "assistant", parts: [{ type: "text", text }] });
+
+export const opensTurn = (entry: Entry): boolean => entry.role === "user" && !entry.aside;
 
 export const callsOf = (entry: Entry | undefined): Call[] =>
   entry?.role === "assistant" ? entry.parts.filter((part) => part.type === "tool-call") : [];
@@ -81,7 +91,7 @@ export function fit(transcript: Entry[], chars = TRANSCRIPT_CHARS): Entry[] {
   let start = 0;
   for (const [index, entry] of entries.entries()) {
     if (excess <= 0) break;
-    if (entry.role !== "user" || entries[index - 1]?.role === "user") continue;
+    if (!opensTurn(entry) || entries[index - 1]?.role === "user") continue;
     excess -= sizeOf(entries.slice(start, index));
     start = index;
   }
@@ -98,18 +108,35 @@ function partsFor(parts: Part[], own: boolean): Part[] {
     });
 }
 
+function addText(content: Extract<LanguageModelV3Message, { role: "user" }>["content"], text: string): void {
+  const before = content.at(-1);
+  if (before?.type === "text") before.text += `\n\n${text}`;
+  else content.push({ type: "text", text });
+}
+
 /**
  * The one place where a transcript becomes what a provider accepts: every call has a result, roles alternate,
- * and nothing is empty. `system` goes from its steadiest part to its least steady.
+ * nothing is empty, and an image that is not among the `pictures` is only named.
+ * `system` goes from its steadiest part to its least steady.
  */
-export function toPrompt(system: string[], transcript: Entry[], model: string): LanguageModelV3Message[] {
+export function toPrompt(
+  system: string[],
+  transcript: Entry[],
+  model: string,
+  pictures?: Pictures,
+): LanguageModelV3Message[] {
   const messages: LanguageModelV3Message[] = [];
   for (const [index, entry] of transcript.entries()) {
     const last = messages.at(-1);
     if (entry.role === "user") {
-      const [before] = last?.role === "user" ? last.content : [];
-      if (before?.type === "text") before.text += `\n\n${entry.text}`;
-      else messages.push({ role: "user", content: [{ type: "text", text: entry.text }] });
+      const content = last?.role === "user" ? last.content : [];
+      if (content.length === 0) messages.push({ role: "user", content });
+      addText(content, entry.text);
+      for (const { name, key } of entry.images ?? []) {
+        const data = pictures?.get(key);
+        addText(content, `[Image ${JSON.stringify(name)}${data ? "" : ", which you cannot see"}]`);
+        if (data) content.push({ type: "file", data, mediaType: "image/jpeg" });
+      }
     }
     if (entry.role !== "assistant") continue;
     const content = partsFor(entry.parts, entry.model === model);

@@ -71,6 +71,9 @@ export type Operation<
 
 export type Tool = Extract<Operation, { group: ToolGroup }>;
 
+/** A tool that an agent alone is given needs no route. */
+export type AgentTool = Omit<Tool, "route">;
+
 export const operation = <R extends Route, I extends z.ZodObject, O extends z.ZodType>(
   definition: Operation<R, I, O>,
 ): Operation<R, I, O> => definition;
@@ -106,7 +109,7 @@ export function requireAllowed(actor: Actor, group: Group, effect: Effect): void
 
 /** The one way that an adapter runs an operation for an actor. */
 export async function invoke<C extends Context>(
-  target: Definition<Route, z.ZodObject, z.ZodType, C> & { group: Group },
+  target: Omit<Definition<Route, z.ZodObject, z.ZodType, C>, "route"> & { group: Group },
   context: C,
   raw: unknown,
 ): Promise<unknown> {

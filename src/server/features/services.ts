@@ -42,7 +42,7 @@ export async function openServices(settings: Settings): Promise<Services> {
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });
-  const runs = new Runner({ db, log }, () => services);
+  const runs = new Runner({ db, bus, log }, () => services);
   const services: Services = { settings, log, db, blobs, bus, jobs, vault, rooms, documents, search, runs };
   return services;
 }

@@ -4,23 +4,35 @@ import { type WebSocket, WebSocketServer } from "ws";
 import { LIMITS } from "../../shared/limits.ts";
 import { PARTICIPANT_SOCKET } from "../../shared/studies/participation.ts";
 import { CloseCode } from "../../shared/sync.ts";
+import type { Operation } from "../features/operation.ts";
 import type { Services } from "../features/services.ts";
 import { notFound, Refusal } from "../platform/errors.ts";
 import { serve } from "../sync/connection.ts";
 import { Peer } from "../sync/peer.ts";
 import { admit } from "./admission.ts";
 import { asRefusal } from "./failures.ts";
+import { FEED_PREFIX, openFeedSocket } from "./feed-sockets.ts";
 import { ParticipantSockets } from "./participant-sockets.ts";
 
 const PING_MS = 30_000;
 
-/** Serves `/sync/{pageId}` and participants' sockets. Gives the function that closes every socket. */
-export function acceptSockets(server: Server, services: Services): () => void {
+/** Serves `/sync/{pageId}`, event streams and participants' sockets. Gives the function that closes every socket. */
+export function acceptSockets(
+  server: Server,
+  services: Services,
+  operations: readonly Operation[],
+): () => void {
   const sockets = new WebSocketServer({ noServer: true, maxPayload: LIMITS.messageBytes });
   const participants = new ParticipantSockets(services);
   const silent = new WeakSet<WebSocket>();
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    if (request.url?.startsWith(`${FEED_PREFIX}/api/`)) {
+      const feed = await openFeedSocket(services, operations, request);
+      return sockets.handleUpgrade(request, stream, head, (socket) => {
+        void feed(socket.on("error", () => {}).on("pong", () => silent.delete(socket)));
+      });
+    }
     const pageId = /^\/sync\/(\w+)(?:\?|$)/.exec(request.url ?? "")?.[1] ?? notFound("socket");
     const { seat, watch: watchSeat } = await admit(request, services, pageId);
     let peer: Peer | undefined;

@@ -10,6 +10,8 @@ export interface Topics {
   files: { driveId: string; scopeIds: string[]; pageIds: string[] };
   /** An admin changed the providers or the server's models, so `libraryModel` may give another. */
   models: Record<string, never>;
+  /** One of a member's private conversations began, was renamed or deleted, or a turn of it changed state. */
+  conversations: { ownerId: string };
   /** Pages were deleted for good. */
   erased: Record<string, never>;
   /** These sessions of a study have changed, or are gone. */

@@ -6,6 +6,7 @@ import type { EmbeddingTables } from "./migrations/embeddings.ts";
 import type { HygieneTables } from "./migrations/hygiene.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
+import type { PanelTables } from "./migrations/panel.ts";
 import type { StorageTables } from "./migrations/storage.ts";
 import type { StudyTables } from "./migrations/studies.ts";
 
@@ -17,6 +18,7 @@ export interface Tables
     StorageTables,
     ConversationTables,
     HygieneTables,
+    PanelTables,
     JobTables,
     LibraryTables,
     EmbeddingTables {

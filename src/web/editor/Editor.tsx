@@ -3,7 +3,9 @@ import { EditorView } from "@codemirror/view";
 import { useLocation } from "@tanstack/react-router";
 import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { createPortal } from "react-dom";
+import { LIMITS } from "../../shared/limits.ts";
 import { mainPageId, openPage } from "../features/pages/navigation.tsx";
+import { noteSelected } from "../features/pages/selection.ts";
 import { Blocks } from "./blocks/Blocks.tsx";
 import { blockKeys } from "./blocks/keys.ts";
 import { blockWidgets, Stage } from "./blocks/widgets.ts";
@@ -56,6 +58,13 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
         autocapitalize: "sentences",
       }),
       EditorView.updateListener.of(({ state }) => setToolbarState(toolbarMode(state) && state)),
+      EditorView.updateListener.of(({ state }) => {
+        const { from, to } = state.selection.main;
+        noteSelected(
+          pageId,
+          state.sliceDoc(from, Math.min(to, from + LIMITS.chatMessageChars)).toWellFormed(),
+        );
+      }),
     ],
     [pageId, toolbar],
   );
@@ -75,6 +84,7 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
     "Write, or type / for headings, lists and more",
   );
 
+  useEffect(() => () => noteSelected(pageId, ""), [pageId]);
   const hash = useLocation({ select: (location) => location.hash });
   useEffect(() => {
     if (view && hash && mainPageId() === pageId) showHeading(view, hash);

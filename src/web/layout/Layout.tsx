@@ -2,8 +2,9 @@ import { Outlet, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
 import { meQuery } from "../features/account/useMe.ts";
 import { preloadViews } from "../features/pages/PageBody.tsx";
-import { refresh, refreshFiles } from "../features/pages/refresh.ts";
+import { refresh, refreshFiles, refreshPanel } from "../features/pages/refresh.ts";
 import { Palette } from "../features/palette/Palette.tsx";
+import { WithPanel } from "../features/panel/Panel.tsx";
 import { Uploads } from "../features/uploads/Uploads.tsx";
 import { queryClient } from "../queryClient.ts";
 import { Modal, ModalTitle } from "../ui/Dialog.tsx";
@@ -18,9 +19,10 @@ function useLiveWorkspace(): boolean {
   const [offline, setOffline] = useState(false);
   useEventStream("workspace", {
     url: () => "/api/events",
-    events: ["tree", "files", "access"],
+    events: ["tree", "files", "access", "conversations"],
     onEvent: ({ name, data }) => {
       if (name === "access") refresh();
+      else if (name === "conversations") refreshPanel();
       else (name === "tree" ? refresh : refreshFiles)((data as { driveId: string }).driveId);
     },
     onOpen: () => {
@@ -87,9 +89,9 @@ export function Layout(): ReactNode {
           <Sidebar offline={offline} onHide={closeDrawer} />
         </Modal>
       )}
-      <main className="flex min-w-0 flex-1 flex-col">
+      <WithPanel>
         <Outlet />
-      </main>
+      </WithPanel>
       <Uploads />
       {palette && <Palette onClose={() => paletteOpen.set(false)} />}
     </div>

@@ -66,7 +66,7 @@ export function Toaster(): ReactNode {
     <div
       data-toasts
       aria-live="polite"
-      className="pointer-events-none fixed inset-x-3 bottom-4 z-60 flex flex-col items-center gap-2"
+      className="pointer-events-none fixed right-(--clear-right) bottom-12 left-3 z-60 flex flex-col items-center gap-2"
     >
       {notices.use().map((notice) => (
         <Toast key={notice.id} {...notice} />

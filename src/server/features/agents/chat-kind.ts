@@ -1,6 +1,6 @@
 import { LIMITS } from "../../../shared/limits.ts";
 import { buildContext } from "../context/context.ts";
-import { attachedPages } from "../conversations/attached.ts";
+import { attachedTo } from "../conversations/attached.ts";
 import { today } from "../conversations/briefing.ts";
 import { historyFor, NO_HISTORY } from "../conversations/history.ts";
 import type { Answerer, RunKind } from "../conversations/kind.ts";
@@ -42,7 +42,7 @@ export const chatKind: RunKind<Agent & Answerer> = {
       history,
       summarise: own,
       notes: [around.relevant, today()].filter(Boolean),
-      attached: callId ? undefined : () => attachedPages(run, context),
+      attached: callId ? undefined : () => attachedTo(run, context),
     };
   },
 };

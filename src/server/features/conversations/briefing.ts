@@ -48,7 +48,7 @@ export async function brief(run: Run, assignment: Assignment): Promise<Briefing>
     ...history.summary,
     ...history.turns.flatMap((turn) => turn.entries),
     ...notes.map((text): Entry => ({ role: "user", text })),
-    ...(record.request.cued && !callId ? entries : withQuestion(attributed(question), entries)),
+    ...withQuestion(attributed(question), entries),
   ];
   return { ...material, agent, transcript, entries, stored };
 }

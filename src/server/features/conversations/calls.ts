@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { PageRef, type ToolCall } from "../../../shared/conversations.ts";
+import { PageRef, Strip, type ToolCall } from "../../../shared/conversations.ts";
+import { LibraryResults } from "../../../shared/library.ts";
 import { LIMITS } from "../../../shared/limits.ts";
+import { statusLine } from "../../../shared/tool-wording.ts";
 import { TurnFailure } from "../../agent/budget.ts";
 import type { Call, Entry, Result } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
-import { type Context, invoke, parseInput, type Tool } from "../operation.ts";
+import { type AgentTool, type Context, invoke, parseInput } from "../operation.ts";
 import { NeedsApproval, type Reach } from "./guard.ts";
 import type { Assignment, Run } from "./run.ts";
 import { abridge, completeInput, resultOf, resultOfRefusal } from "./tools.ts";
@@ -16,13 +18,18 @@ export class Paused extends Error {}
 type Consult = (run: Run, assignment: Assignment) => Promise<string>;
 
 const Listing = z.object({ items: z.array(z.unknown()) });
-const Subject = z.object({ pageId: z.string(), agentId: z.string(), driveId: z.string() }).partial();
+const Search = Strip.pick({ bucketId: true, parentId: true, sort: true }).extend({
+  query: z.string().default(""),
+});
+const Subject = z
+  .object({ pageId: z.string(), fileId: z.string(), agentId: z.string(), driveId: z.string() })
+  .partial();
 
 /** Repeats a list or search with all the asker's rights, only to tell them if it left something out. */
 async function noteIfMore(
   run: Run,
   reach: Reach,
-  tool: Tool,
+  tool: AgentTool,
   context: Context,
   input: object,
 ): Promise<void> {
@@ -45,8 +52,8 @@ async function noteIfMore(
 
 /** The title of the page that a call names, if the run has read its scope and so may show it. */
 async function subjectOf(run: Run, input: unknown): Promise<PageRef | undefined> {
-  const { pageId, agentId } = Subject.safeParse(input).data ?? {};
-  const id = pageId ?? agentId;
+  const { pageId, fileId, agentId } = Subject.safeParse(input).data ?? {};
+  const id = pageId ?? fileId ?? agentId;
   if (!id || !/^\w+$/.test(id)) return undefined;
   const pages = run.services.db.selectFrom("pages").select(["title", "scopeId"]);
   const page = await pages.where("id", "=", id).executeTakeFirst();
@@ -59,7 +66,7 @@ async function perform(
   assignment: Assignment,
   call: Call & { callId: string },
   { transcript, consult }: { transcript: Entry[]; consult: Consult },
-): Promise<{ tool: Tool; output: unknown }> {
+): Promise<{ tool: AgentTool; input: object; output: unknown }> {
   const { services, record } = run;
   const { progress } = record;
   const { callId, toolName } = call;
@@ -118,7 +125,7 @@ async function perform(
   if (tool.effect === "read" && Listing.safeParse(output).success)
     await noteIfMore(run, reach, tool, context, input);
   if (tool.effect === "read") run.used(output);
-  return { tool, output };
+  return { tool, input, output };
 }
 
 /** Gives a model's call its result, tells the conversation of it, and pauses the run if it needs a yes. */
@@ -134,13 +141,18 @@ export async function executeCall(
   const callId = parentCallId ? `${parentCallId}/${call.toolCallId}` : call.toolCallId;
   const tell = (fields: Omit<ToolCall, "callId" | "name">): void =>
     run.tell({ name: "tool", data: { runId, callId, parentCallId, name: call.toolName, ...fields } });
-  tell({ state: "running", input: abridge(call.input), page: await subjectOf(run, call.input) });
+  const begun = { input: abridge(call.input), page: await subjectOf(run, call.input) };
+  tell({ state: "running", ...begun });
+  if (assignment.kind.statusLines)
+    run.tell({ name: "status", data: { runId, text: statusLine({ name: call.toolName, ...begun }) } });
   await run.commit();
 
   try {
-    const { tool, output } = await perform(run, assignment, { ...call, callId }, more);
+    const { tool, input, output } = await perform(run, assignment, { ...call, callId }, more);
     const page = (await subjectOf(run, call.input)) ?? PageRef.safeParse(output).data;
     tell({ state: "done", output: tool.group === "agents" ? output : abridge(output), page });
+    const found = parentCallId ? undefined : LibraryResults.safeParse(output).data;
+    if (found) run.found({ ...Search.parse(input), files: found.items, total: found.total });
     return resultOf(tool, output);
   } catch (error) {
     if (error instanceof Refusal) {

@@ -50,7 +50,8 @@ export function present(
   if (sight === "full") return event;
   if (sight === "hidden") return { name: "hidden", data: { runId: data.runId } };
   if (name === "message") return { name, data: { ...data, sources: undefined } };
-  if (name !== "tool") return name === "change" ? undefined : event;
+  if (name === "token") return event;
+  if (name !== "tool") return undefined;
   const { runId, callId, state, parentCallId } = data;
   return { name, data: { runId, callId, name: data.name, state, parentCallId } };
 }

@@ -1,7 +1,7 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import type { Message } from "../../../shared/conversations.ts";
 import { runLoop } from "../../agent/loop.ts";
-import { type Entry, said, sizeOf } from "../../agent/transcript.ts";
+import { type Entry, opensTurn, said, sizeOf } from "../../agent/transcript.ts";
 import type { Db } from "../../platform/database.ts";
 import { type Exposure, type Onlooker, sightOf, union } from "./exposure.ts";
 import { readersOfChat } from "./guard.ts";
@@ -35,11 +35,25 @@ export const NO_HISTORY: History = { summary: [], turns: [], scopes: [] };
 export const attributed = ({ sender, content }: Pick<Message, "sender" | "content">): string =>
   `${sender.name}: ${content}`;
 
+/** The start of a message as one line of at most `chars`, without its links' addresses, cut between words if it can be. */
+export function firstWords(content: string, chars: number): string {
+  const plain = content
+    .trim()
+    .slice(0, 2000)
+    .replace(/\[([^\]]*)\]\([^)]*\)/g, "$1")
+    .replace(/\s+/g, " ");
+  if (plain.length <= chars) return plain.toWellFormed();
+  return `${plain
+    .slice(0, chars - 1)
+    .replace(/ \S{0,20}$|[\ud800-\udbff]$/, "")
+    .toWellFormed()}…`;
+}
+
 /** A turn's transcript: what was attached to its question, the question, and the agent's steps. */
 export const withQuestion = (text: string, entries: Entry[]): Entry[] => [
-  ...entries.filter(({ role }) => role === "user"),
+  ...entries.filter(opensTurn),
   { role: "user", text },
-  ...entries.filter(({ role }) => role !== "user"),
+  ...entries.filter((entry) => !opensTurn(entry)),
 ];
 
 export async function loadEntries(db: Db, runIds: string[], callId = ""): Promise<Map<string, Entry[]>> {

@@ -4,8 +4,9 @@
  * name it in the turn that you give to `runs.send`.
  */
 import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { Verdict } from "../../agent/loop.ts";
 import type { Entry } from "../../agent/transcript.ts";
-import type { Context, Tool } from "../operation.ts";
+import type { AgentTool, Context } from "../operation.ts";
 import type { History } from "./history.ts";
 import type { Assignment, Run } from "./run.ts";
 
@@ -14,8 +15,8 @@ export interface Answerer {
   /** It signs the answer and the edits with this id and title. */
   id: string;
   title: string;
-  tools: Tool[];
-  /** What a tool gets for `driveId` and `bucketId` when the model leaves them out. */
+  tools: AgentTool[];
+  /** What a tool gets for `driveId` and `bucketId` when the model leaves them out. Searches get the bucket. */
   defaults: { driveId?: string; bucketId?: string };
   /** A refusal from here fails the turn as `no_model`. */
   model(): Promise<LanguageModelV3>;
@@ -36,14 +37,18 @@ export interface Material {
 export interface RunKind<A extends Answerer = Answerer> {
   /** The most replies that a model may give in one turn. */
   steps: number;
-  /** Called again before every tool call, so that a change of settings holds at once. Refuse to end the turn. */
+  /** Called again before every tool call, so that a change of settings holds at once. A `TurnFailure` ends the turn. */
   agent(run: Run, assignment: Assignment, context: Context): Promise<A>;
   /** Called when the turn begins, and again after each pause. It stores nothing. */
   material(run: Run, assignment: Assignment, context: Context, agent: A): Promise<Material>;
+  /** Whether each tool call also sends a `status` line. */
+  statusLines?: boolean;
+  /** Looks at the work after each step's calls, and when the model has `finished`. */
+  review?(run: Run, transcript: Entry[], finished: boolean): Promise<Verdict>;
   /** Answers, through `run.say`, when no model is connected. */
   withoutModel?(run: Run): Promise<void>;
   /** Called after the last words, before the turn ends. */
-  answered?(run: Run, model: LanguageModelV3): Promise<void>;
+  answered?(run: Run, model: LanguageModelV3, answer: string): Promise<void>;
 }
 
 /**

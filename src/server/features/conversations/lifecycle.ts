@@ -19,7 +19,7 @@ import {
 } from "./records.ts";
 
 export type NewTurn = Omit<RunRequest, "question" | "keyScopes"> &
-  Pick<Message, "content" | "retryOf"> & { id?: string | undefined };
+  Pick<Message, "content" | "retryOf" | "attachments"> & { id?: string | undefined };
 
 /** The turn that would come next in a conversation. */
 export function draftRun(
@@ -27,9 +27,9 @@ export function draftRun(
   actor: Actor,
   turn: NewTurn,
 ): RunRecord {
-  const { id: messageId = newId(), content, retryOf, ...request } = turn;
+  const { id: messageId = newId(), content, retryOf, attachments, ...request } = turn;
   const [id, createdAt, askerId] = [newId(), Date.now(), actor.userId];
-  const question = { id: messageId, runId: id, thread, sender: actor.author, content, retryOf };
+  const question = { id: messageId, runId: id, thread, sender: actor.author, content, retryOf, attachments };
   return {
     id,
     conversationId,
@@ -166,7 +166,7 @@ export async function finishRun(trx: Db, add: Add, run: RunRecord, outcome: Outc
     );
   }
   add({ name: "done", data: { runId, usage: progress.spent.usage, model: progress.model, ...outcome } });
-  const kept = { ...progress, card: undefined, sources: [], offered: [] };
+  const kept = { ...progress, card: undefined, building: undefined, sources: [], offered: [] };
   // PostgreSQL stores neither NUL nor half a surrogate pair, and a model may write both.
   const answer = content.replaceAll("\0", "").toWellFormed();
   await saveRun(trx, { ...run, progress: kept }, { state: outcome.status, answer });

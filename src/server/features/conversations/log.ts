@@ -1,6 +1,8 @@
 import type { Logger } from "pino";
 import type { ConversationEvent } from "../../../shared/conversations.ts";
+import type { Bus } from "../../platform/bus.ts";
 import { type Db, inBatches } from "../../platform/database.ts";
+import { fold, withoutTargets } from "../search/words.ts";
 import type { Exposure } from "./exposure.ts";
 
 const CHECKPOINT_MS = 1000;
@@ -25,6 +27,7 @@ export interface Head {
 }
 
 interface Channel extends Head {
+  ownerId?: string | null;
   tail: Promise<unknown>;
   waiting: number;
   watchers: Set<(logged: Logged) => void>;
@@ -34,28 +37,33 @@ interface Channel extends Head {
 export const idOf = ({ seq, pending }: Head): string =>
   pending ? `${seq}.${pending.text.length}` : String(seq);
 
-const rowOf = (conversationId: string, seq: number, { name, data }: ConversationEvent) => ({
+const searchable = (text: string): string => fold(withoutTargets(text)).replaceAll("\0", "").toWellFormed();
+
+const rowOf = (conversationId: string, seq: number, { name, data }: ConversationEvent, owned = false) => ({
   conversationId,
   seq,
   runId: "runId" in data ? data.runId : null,
   name,
   data: JSON.stringify(data),
+  words: owned && name === "message" ? searchable(data.content) : null,
 });
 
 /** Conversations' ordered logs. One that is neither watched nor being written takes no memory. */
 export class ConversationLogs {
   readonly #channels = new Map<string, Channel>();
   readonly #db: Db;
+  readonly #bus: Bus;
   readonly #log: Logger;
 
-  constructor(db: Db, log: Logger) {
+  constructor({ db, bus, log }: { db: Db; bus: Bus; log: Logger }) {
+    this.#bus = bus;
     this.#db = db;
     this.#log = log;
   }
 
   /** Everything that reads or moves a log's head takes its turn here. */
   #inOrder<T>(id: string, work: (channel: Channel) => T | Promise<T>): Promise<T> {
-    const channel = this.#channels.get(id) ?? {
+    const channel: Channel = this.#channels.get(id) ?? {
       seq: -1,
       tail: Promise.resolve(),
       waiting: 0,
@@ -65,8 +73,8 @@ export class ConversationLogs {
     channel.waiting++;
     const result = channel.tail.then(async () => {
       if (channel.seq < 0) {
-        const query = this.#db.selectFrom("conversations").select("seq").where("id", "=", id);
-        channel.seq = (await query.executeTakeFirst())?.seq ?? 0;
+        const query = this.#db.selectFrom("conversations").select(["seq", "ownerId"]).where("id", "=", id);
+        Object.assign(channel, (await query.executeTakeFirst()) ?? { seq: 0 });
       }
       return work(channel);
     });
@@ -86,6 +94,7 @@ export class ConversationLogs {
   append<T>(id: string, work: (trx: Db, add: Add) => T | Promise<T>): Promise<T> {
     return this.#inOrder(id, async (channel) => {
       const added: Logged[] = [];
+      const { ownerId } = channel;
       let { seq, pending } = channel;
       const result = await this.#db.transaction().execute(async (trx) => {
         const counter = trx.updateTable("conversations").where("id", "=", id);
@@ -102,7 +111,7 @@ export class ConversationLogs {
           return seq;
         });
         for (const batch of inBatches(added)) {
-          const rows = batch.map((logged) => rowOf(id, Number(logged.id), logged.event));
+          const rows = batch.map((logged) => rowOf(id, Number(logged.id), logged.event, Boolean(ownerId)));
           await trx.insertInto("conversationEvents").values(rows).execute();
         }
         if (added.length > 0) await counter.set({ seq }).execute();
@@ -112,6 +121,8 @@ export class ConversationLogs {
       channel.seq = seq;
       channel.pending = undefined;
       for (const logged of added) for (const watcher of channel.watchers) watcher(logged);
+      if (ownerId && added.some(({ event }) => ["message", "state", "done"].includes(event.name)))
+        void this.#bus.publish("conversations", { ownerId });
       return result;
     });
   }

@@ -4,14 +4,20 @@ import { type Db, isoTime } from "../../platform/database.ts";
 import { Id, listOf, Paging, whole } from "../fields.ts";
 import { Nothing, operation } from "../operation.ts";
 import { Events } from "../replies.ts";
-import { eventFeed, listTurns } from "./reading.ts";
+import { firstWords } from "./history.ts";
+import { eventFeed, listMessages, listTurns } from "./reading.ts";
 import { findConversation, type RunRequest, requireChat } from "./records.ts";
+
+export const TurnPaging = {
+  cursor: Paging.cursor,
+  limit: z.number().int().min(1).max(200).default(20).describe("How many turns."),
+};
+export const After = z.string().max(40).optional().describe("An event's id.");
 
 const Turns = z.object({
   pageId: Id,
   thread: z.int32().min(1).optional().describe("The current one when absent."),
-  cursor: Paging.cursor,
-  limit: z.number().int().min(1).max(200).default(20).describe("How many turns."),
+  ...TurnPaging,
 });
 
 async function listThreads(db: Db, conversationId: string): Promise<Thread[]> {
@@ -39,9 +45,7 @@ async function listThreads(db: Db, conversationId: string): Promise<Thread[]> {
     .execute();
   const threads = rows.map(({ thread, turns, at, request }) => {
     const { question }: RunRequest = JSON.parse(request);
-    const words = question.content.slice(0, 1000).replace(/\[([^\]]*)\]\([^)]*\)/g, "$1");
-    const title = words.replace(/\s+/g, " ").trim().slice(0, 100).toWellFormed();
-    return { thread, title, turns, updatedAt: isoTime(at) };
+    return { thread, title: firstWords(question.content, 100), turns, updatedAt: isoTime(at) };
   });
   return threads[0]?.thread === thread ? threads : [emptyThread(thread), ...threads];
 }
@@ -68,17 +72,8 @@ export const conversationOperations = [
     route: "GET /api/pages/{pageId}/messages",
     input: Turns.extend({ limit: Turns.shape.limit.unwrap().default(100) }),
     output: listOf(Message),
-    async handler(context, { pageId, ...wanted }) {
-      const { items, nextCursor } = await listTurns(
-        context,
-        (await requireChat(context, pageId, "viewer")).id,
-        wanted,
-      );
-      return {
-        items: items.flatMap(({ question, answer }) => (answer ? [question, answer] : [question])),
-        nextCursor,
-      };
-    },
+    handler: async (context, { pageId, ...wanted }) =>
+      listMessages(context, (await requireChat(context, pageId, "viewer")).id, wanted),
   }),
   operation({
     name: "send_message",
@@ -102,7 +97,7 @@ export const conversationOperations = [
     group: "conversations",
     effect: "read",
     route: "GET /api/pages/{pageId}/events",
-    input: z.object({ pageId: Id, after: z.string().max(40).optional().describe("An event's id.") }),
+    input: z.object({ pageId: Id, after: After }),
     output: Events,
     handler: async (context, { pageId, after }) =>
       eventFeed(context, await requireChat(context, pageId, "viewer"), {

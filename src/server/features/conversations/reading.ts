@@ -1,4 +1,4 @@
-import type { Turn, TurnList } from "../../../shared/conversations.ts";
+import type { EventName, Message, Turn, TurnList } from "../../../shared/conversations.ts";
 import { applyEvent } from "../../../shared/turns.ts";
 import type { Actor } from "../../access/actor.ts";
 import { pageOf } from "../fields.ts";
@@ -6,7 +6,7 @@ import type { Context } from "../operation.ts";
 import { Feed, type Sink } from "../replies.ts";
 import { type Exposure, type Onlooker, present } from "./exposure.ts";
 import { type Head, idOf, type Logged } from "./log.ts";
-import { type Conversation, findConversation, parseEvent, requireAccess } from "./records.ts";
+import { type Conversation, findConversation, openRuns, parseEvent, requireAccess } from "./records.ts";
 import { followPages } from "./used-pages.ts";
 
 /** A client that is further behind than this loads the turns again. */
@@ -16,13 +16,17 @@ export const onlooker = ({ rights, userId }: Actor): Onlooker => ({ rights, user
 
 /** Some runs' events in order, or with no runs named all that follow `after`; then any text not yet stored. */
 async function eventsOf(
-  { db }: Context,
+  { db, actor }: Context,
   conversationId: string,
   head: Head,
-  { after = 0, runIds }: { after?: number; runIds?: string[] },
+  { after = 0, runIds, only }: { after?: number; runIds?: string[]; only?: EventName },
 ): Promise<Logged[]> {
   if (runIds?.length === 0) return [];
-  const events = db.selectFrom("conversationEvents").selectAll().where("seq", ">", after);
+  let events = db
+    .selectFrom("conversationEvents")
+    .select(["seq", "runId", "name", "data"])
+    .where("seq", ">", after);
+  if (only) events = events.where("name", "=", only);
   const rows = await (runIds
     ? events.where("runId", "in", runIds)
     : events.where("conversationId", "=", conversationId)
@@ -36,7 +40,7 @@ async function eventsOf(
         .execute()
     : [];
   const runs = found.map((run) => ({ ...run, exposure: JSON.parse(run.exposure) }));
-  await followPages(db, runs);
+  await followPages(db, runs, actor.userId);
   const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, run.exposure]));
   const logged = rows
     .sort((a, b) => a.seq - b.seq)
@@ -50,12 +54,12 @@ async function eventsOf(
 export function listTurns(
   context: Context,
   conversationId: string,
-  wanted: { thread?: number | undefined; cursor?: string | undefined; limit: number },
+  wanted: { thread?: number | undefined; cursor?: string | undefined; limit: number; only?: EventName },
 ): Promise<TurnList> {
   const { db, actor, runs } = context;
   return runs.logs.read(conversationId, async (head) => {
     const currentThread = (await findConversation(db, conversationId)).thread;
-    const { thread = currentThread, cursor, limit } = wanted;
+    const { thread = currentThread, cursor, limit, only } = wanted;
     const found = await db
       .selectFrom("runs")
       .select(["id", "seq"])
@@ -69,7 +73,7 @@ export function listTurns(
     const runIds = rows.map((row) => row.id);
     const person = onlooker(actor);
     let items: Turn[] = [];
-    for (const { event, exposure } of await eventsOf(context, conversationId, head, { runIds })) {
+    for (const { event, exposure } of await eventsOf(context, conversationId, head, { runIds, only })) {
       const shown = present(event, exposure, person);
       if (shown) items = applyEvent(items, shown);
     }
@@ -77,14 +81,16 @@ export function listTurns(
   });
 }
 
-async function openRuns({ db }: Context, conversationId: string): Promise<string[]> {
-  const rows = await db
-    .selectFrom("runs")
-    .select("id")
-    .where("state", "in", ["queued", "running", "paused"])
-    .where("conversationId", "=", conversationId)
-    .execute();
-  return rows.map((row) => row.id);
+/** The questions and answers of a thread's newest turns, oldest first. */
+export async function listMessages(
+  ...args: Parameters<typeof listTurns>
+): Promise<{ items: Message[]; nextCursor: string | null }> {
+  const [context, conversationId, wanted] = args;
+  const { items, nextCursor } = await listTurns(context, conversationId, { ...wanted, only: "message" });
+  return {
+    items: items.flatMap(({ question, answer }) => (answer ? [question, answer] : [question])),
+    nextCursor,
+  };
 }
 
 /**
@@ -114,7 +120,7 @@ export function eventFeed(
   async function catchUp(sink: Sink, head: Head): Promise<void> {
     if (!runId && seq && (after > head.seq || head.seq - after > REPLAY_EVENTS))
       return sink.send("reset", {}, idOf(head));
-    const runIds = runId ? [runId] : seq ? undefined : await openRuns(context, conversation.id);
+    const runIds = runId ? [runId] : seq ? undefined : await openRuns(db, conversation.id);
     for (const logged of await eventsOf(context, conversation.id, head, { after, runIds })) {
       const { id, event } = logged;
       // The client has the start of the text that followed its last stored event.
@@ -122,7 +128,7 @@ export function eventFeed(
         event.data.text = event.data.text.slice(Number(offset));
       if (event.name !== "token" || event.data.text) send(sink, logged);
     }
-    if (runId && !(await openRuns(context, conversation.id)).includes(runId)) sink.end();
+    if (runId && !(await openRuns(db, conversation.id)).includes(runId)) sink.end();
   }
 
   return new Feed({

@@ -15,6 +15,7 @@ import type { Tables } from "../../platform/tables.ts";
 import { requireAgent } from "../agents/config.ts";
 import type { Context } from "../operation.ts";
 import { requirePage } from "../pages/queries.ts";
+import type { Building } from "../panel/checklist.ts";
 import type { Exposure } from "./exposure.ts";
 import { followPages } from "./used-pages.ts";
 
@@ -26,6 +27,10 @@ export interface RunRequest {
   agentId: string;
   question: Message;
   pageContext?: NewMessage["pageContext"];
+  /** Pages and people that the question names, beside those that it links to. */
+  mentions?: string[];
+  /** The bucket that the asker chose. */
+  bucketId?: string;
   keyScopes?: readonly KeyScope[];
   /** Nobody is there to answer a card. */
   unattended?: boolean;
@@ -42,6 +47,7 @@ export interface Progress {
   model?: string;
   agentName?: string;
   card?: Confirm & { callId: string; permit: Permit };
+  building?: Building;
   /** Scopes that the asker has opened to this run. */
   widened: string[];
   approvedCalls: string[];
@@ -71,6 +77,18 @@ export const parseEvent = (row: { name: string; data: string }): ConversationEve
 export async function findRun(db: Db, runId: string): Promise<RunRecord> {
   const row = await db.selectFrom("runs").selectAll().where("id", "=", runId).executeTakeFirst();
   return parseRun(row ?? notFound("turn"));
+}
+
+/** The ids of a conversation's runs that have not ended, oldest first. */
+export async function openRuns(db: Db, conversationId: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("runs")
+    .select("id")
+    .where("state", "in", ["queued", "running", "paused"])
+    .where("conversationId", "=", conversationId)
+    .orderBy("seq")
+    .execute();
+  return rows.map((row) => row.id);
 }
 
 export async function saveRun(

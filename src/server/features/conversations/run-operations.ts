@@ -70,8 +70,9 @@ export const runOperations = [
       const { run, conversation } = await requireRun(context, retryOf, "editor");
       requireEnded(run);
       const { question, keyScopes: _, ...request } = run.request;
+      const { content, attachments } = question;
       const pageContext = run.askerId === context.actor.userId ? run.request.pageContext : undefined;
-      const turn = { ...request, id, content: question.content, retryOf, pageContext };
+      const turn = { ...request, id, content, attachments, retryOf, pageContext };
       const runId = await context.runs.send(conversation.id, context.actor, turn);
       return eventFeed(context, conversation, { runId, lastEventId: context.http.header("last-event-id") });
     },

@@ -1,4 +1,5 @@
-import { type ConversationEvent, type Message, PageRef } from "../../../shared/conversations.ts";
+import { type ConversationEvent, type Message, PageRef, type Strip } from "../../../shared/conversations.ts";
+import { LIMITS } from "../../../shared/limits.ts";
 import type { Effect } from "../../access/actor.ts";
 import { visible } from "../../access/rights.ts";
 import type { Entry } from "../../agent/transcript.ts";
@@ -87,6 +88,13 @@ export class Run {
     const page = PageRef.safeParse(output).data;
     const { sources } = this.record.progress;
     if (page && !sources.some(({ id }) => id === page.id)) sources.push(page);
+  }
+
+  /** Shows what a search of the library found. */
+  found(strip: Strip): void {
+    const files = strip.files.slice(0, LIMITS.panel.stripFiles);
+    this.quoted.push(...files.map(({ id }) => id));
+    this.tell({ name: "files", data: { runId: this.record.id, ...strip, files } });
   }
 
   tell(event: ConversationEvent): void {

@@ -9,7 +9,7 @@ import { Paused } from "./calls.ts";
 import type { OwnKind, RunKind } from "./kind.ts";
 import { finishRun, type NewTurn, type Outcome, queueRun } from "./lifecycle.ts";
 import { ConversationLogs } from "./log.ts";
-import { findConversation, findRun, parseRun, type RunRecord, saveRun } from "./records.ts";
+import { findConversation, findRun, openRuns, parseRun, type RunRecord, saveRun } from "./records.ts";
 import { Run } from "./run.ts";
 import { work } from "./work.ts";
 
@@ -31,8 +31,8 @@ export class Runner {
   readonly #locks = new Set<string>();
   #closed = false;
 
-  constructor({ db, log }: Pick<Services, "db" | "log">, services: () => Services) {
-    this.logs = new ConversationLogs(db, log);
+  constructor(base: Pick<Services, "db" | "bus" | "log">, services: () => Services) {
+    this.logs = new ConversationLogs(base);
     this.#services = services;
   }
 
@@ -94,7 +94,7 @@ export class Runner {
   }
 
   /** Resolves once the run has ended, whatever state it was in. */
-  async stop({ id, conversationId }: RunRecord): Promise<void> {
+  async stop({ id, conversationId }: Pick<RunRecord, "id" | "conversationId">): Promise<void> {
     for (;;) {
       const working = await this.logs.append(conversationId, async (trx, add) => {
         const run = await findRun(trx, id);
@@ -106,6 +106,12 @@ export class Runner {
       working.controller.abort(STOPPED);
       await working.ended;
     }
+  }
+
+  /** Stops a conversation's open runs, the waiting ones first so that none begins meanwhile. */
+  async stopAll(conversationId: string): Promise<void> {
+    for (const id of (await openRuns(this.#services().db, conversationId)).reverse())
+      await this.stop({ id, conversationId });
   }
 
   /** Runs work on a finished turn, such as its undo, that must not run twice at once. */

@@ -2,7 +2,7 @@ import type { JSONSchema7, LanguageModelV3FunctionTool } from "@ai-sdk/provider"
 import { z } from "zod";
 import type { Entry, Result, Shown } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
-import type { Context, Tool } from "../operation.ts";
+import type { AgentTool, Context } from "../operation.ts";
 import { numberLines } from "../pages/tools.ts";
 import type { Answerer } from "./kind.ts";
 import { withBaseVersion, withBlockBase } from "./versions.ts";
@@ -13,11 +13,11 @@ const RESULT_CHARS = 90_000;
 /** A bucket is a drive, under the name that the library uses. */
 const DRIVE_FIELDS = ["driveId", "bucketId"] as const;
 
-const takes = (tool: Tool, field: string): boolean => field in tool.input.shape;
-const definitions = new WeakMap<Tool, LanguageModelV3FunctionTool>();
+const takes = (tool: AgentTool, field: string): boolean => field in tool.input.shape;
+const definitions = new WeakMap<AgentTool, LanguageModelV3FunctionTool>();
 
 /** An operation as a model is offered it: without what the runtime supplies. */
-export function defineTool(tool: Tool): LanguageModelV3FunctionTool {
+export function defineTool(tool: AgentTool): LanguageModelV3FunctionTool {
   const known = definitions.get(tool);
   if (known) return known;
   const { baseVersion: _, ...shape } = tool.input.shape;
@@ -41,7 +41,7 @@ export function defineTool(tool: Tool): LanguageModelV3FunctionTool {
  * Models send null for what they mean to leave out, and guess at names. A guess that was dropped would have a
  * write do something else, such as move a page to the top of its drive, so there it is refused.
  */
-export function argumentsOf(tool: Tool, given: object | null): Record<string, unknown> {
+export function argumentsOf(tool: AgentTool, given: object | null): Record<string, unknown> {
   const fields: Record<string, z.ZodType | undefined> = tool.input.shape;
   const entries = Object.entries({ ...given }).filter(
     ([name, value]) => name !== "baseVersion" && (value !== null || fields[name]?.safeParse(null).success),
@@ -60,7 +60,7 @@ export function argumentsOf(tool: Tool, given: object | null): Record<string, un
 /** A model's arguments with what the runtime supplies: the drive, and the version that a write is based on. */
 export async function completeInput(
   context: Context,
-  tool: Tool,
+  tool: AgentTool,
   given: unknown,
   { defaults, transcript }: { defaults: Answerer["defaults"]; transcript: Entry[] },
 ): Promise<object> {
@@ -74,7 +74,8 @@ export async function completeInput(
     const holdsParent = takes(tool, "parentId") && (field === "driveId" || !takes(tool, "driveId"));
     const found = typeof parentId === "string" && /^\w+$/.test(parentId) && holdsParent;
     input[field] =
-      (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) || defaults[field];
+      (found && (await parent.where("id", "=", parentId).executeTakeFirst())?.driveId) ||
+      defaults[tool.group === "search" ? "bucketId" : field];
   }
   if (!takes(tool, "baseVersion")) return input;
   if (tool.group === "blocks") return withBlockBase(transcript, input);
@@ -98,7 +99,7 @@ function capped(value: unknown, shown: Shown | undefined): Result {
   };
 }
 
-export function resultOf(tool: Tool, output: unknown): Result {
+export function resultOf(tool: AgentTool, output: unknown): Result {
   const page = Versioned.safeParse(output).data;
   if (!page) return capped(output, undefined);
   // A write that needs no base has made a new page, all of whose text the model has just written.

@@ -62,14 +62,20 @@ async function followLiftedScopes(db: Db, exposures: Exposure[]): Promise<void> 
 /**
  * Brings the exposures of one conversation's runs up to date. A page that has been restricted or moved since it
  * was used adds its present scope to the turns that used it, and to what the later turns of the thread inherited.
+ * With `readerId`, they need only be right for what that one person may see.
  */
-export async function followPages(db: Db, runs: ExposedRun[]): Promise<void> {
+export async function followPages(db: Db, runs: ExposedRun[], readerId?: string): Promise<void> {
   const [first] = runs;
   if (!first) return;
   await followLiftedScopes(
     db,
     runs.map((run) => run.exposure),
   );
+  // What a turn inherited hides nothing from its own audience, so they are spared a look at the whole thread.
+  const released = runs.every(
+    ({ exposure }) => readerId !== undefined && exposure.audience.includes(readerId),
+  );
+  const since = released ? Math.min(...runs.map((run) => run.seq)) : 0;
   const moved = await db
     .selectFrom("usedPages")
     .innerJoin("pages", "pages.id", "usedPages.pageId")
@@ -77,6 +83,7 @@ export async function followPages(db: Db, runs: ExposedRun[]): Promise<void> {
     .distinct()
     .where("conversationId", "=", first.conversationId)
     .where("thread", "in", [...new Set(runs.map((run) => run.thread))])
+    .where("lastSeq", ">=", since)
     .whereRef("pages.scopeId", "!=", "usedPages.scopeId")
     .execute();
   for (const { thread, seq, exposure } of runs) {

@@ -4,6 +4,7 @@ import { connectedProviders } from "../models/connections.ts";
 import { brief, chooseModel } from "./briefing.ts";
 import { executeCall } from "./calls.ts";
 import { oldTurns, summarise } from "./history.ts";
+import { loadPictures } from "./pictures.ts";
 import type { Assignment, Run } from "./run.ts";
 import { defineTool } from "./tools.ts";
 
@@ -16,6 +17,7 @@ export async function work(run: Run, assignment: Assignment): Promise<string> {
   if (!callId) record.progress.agentName = agent.title;
   if (kind.withoutModel && (await connectedProviders(services)).length === 0) {
     await kind.withoutModel(run);
+    await run.commit();
     return "";
   }
   const model = await chooseModel(agent);
@@ -34,12 +36,20 @@ export async function work(run: Run, assignment: Assignment): Promise<string> {
     system,
     transcript,
     tools: agent.tools.map(defineTool),
+    pictures: await loadPictures(services, transcript),
     steps: kind.steps,
+    review: async (...step) => kind.review?.(run, ...step),
     spent: record.progress.spent,
     signal,
     execute: (call, seen) => executeCall(run, assignment, call, { transcript: seen, consult: work }),
     emit(event) {
       if (event.type === "waiting") return status(`The model is busy. Trying again in ${event.seconds} s.`);
+      if (event.type === "blind") {
+        // Images of earlier turns are not worth a word each time.
+        if (entries.some((entry) => entry.role === "user" && entry.images?.length))
+          run.note("This model does not take images, so it was given only their names.");
+        return undefined;
+      }
       if (event.type === "entry") {
         if (event.entry.role === "assistant" && textOf(event.entry)) gap = "\n\n";
         return run.commit({ callId, from: from++, entries: [event.entry] });
@@ -58,6 +68,6 @@ export async function work(run: Run, assignment: Assignment): Promise<string> {
       services.log.info({ err }, "A conversation could not be summarised"),
     );
   }
-  await kind.answered?.(run, model);
+  await kind.answered?.(run, model, answer);
   return answer;
 }

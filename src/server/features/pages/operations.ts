@@ -173,7 +173,7 @@ export const pageOperations = [
   operation({
     name: "watch_tree",
     description:
-      "Streams `tree {driveId}` when pages that the caller can open change, `files {driveId}` when what is known of such files does, and `access` when their rights may have.",
+      "Streams `tree {driveId}` when pages that the caller can open change, `files {driveId}` when what is known of such files does, `conversations` when one of their own does, and `access` when their rights may have.",
     group: "pages",
     effect: "read",
     route: "GET /api/events",
@@ -189,6 +189,10 @@ export const pageOperations = [
         },
         open(sink) {
           notify = () => sink.send("access", {});
+          const stop = bus.subscribe("conversations", ({ ownerId }) => {
+            if (ownerId === actor.userId) sink.send("conversations", {});
+          });
+          sink.signal.addEventListener("abort", stop);
           for (const topic of ["tree", "files"] as const) {
             const unsubscribe = bus.subscribe(topic, ({ driveId, scopeIds }) => {
               if (scopeIds.some((scopeId) => rights.has(scopeId))) sink.send(topic, { driveId });

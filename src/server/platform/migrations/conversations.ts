@@ -19,6 +19,8 @@ export interface ConversationTables {
     runId: string | null;
     name: EventName;
     data: string;
+    /** Of a message in a conversation with an owner: its text as their search compares it. */
+    words: string | null;
   };
   /** Scopes that a thread's agent may write to, though their readers cannot open all that it read. */
   approvedDestinations: { conversationId: string; thread: number; scopeId: string };
@@ -71,6 +73,7 @@ export async function conversations({ schema }: Db): Promise<void> {
     .addColumn("seq", "integer", required)
     .addColumn("runId", "text")
     .addColumn("name", "text", required)
+    .addColumn("words", "text")
     .addColumn("data", "text", required)
     .addPrimaryKeyConstraint("conversationEventsKey", ["conversationId", "seq"])
     .execute();
@@ -91,6 +94,11 @@ export async function conversations({ schema }: Db): Promise<void> {
     .addColumn("firstSeq", "integer", required)
     .addColumn("lastSeq", "integer", required)
     .addPrimaryKeyConstraint("usedPagesKey", ["conversationId", "thread", "pageId", "scopeId"])
+    .execute();
+  await schema
+    .createIndex("usedPagesByTurn")
+    .on("usedPages")
+    .columns(["conversationId", "thread", "lastSeq"])
     .execute();
   await schema
     .createTable("runs")

@@ -11,6 +11,7 @@ import { library } from "./library.ts";
 import { listing } from "./listing.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
+import { panel } from "./panel.ts";
 import { search } from "./search.ts";
 import { storage } from "./storage.ts";
 import { studies } from "./studies.ts";
@@ -33,6 +34,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   hygiene,
   listing,
   embeddings,
+  panel,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

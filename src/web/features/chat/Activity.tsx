@@ -1,5 +1,4 @@
 import {
-  Blocks,
   ChevronRight,
   CircleAlert,
   CirclePause,
@@ -18,68 +17,33 @@ import {
 } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { ToolCall } from "../../../shared/conversations.ts";
+import { type Action, subjectOf, textIn, wordingOf } from "../../../shared/tool-wording.ts";
 import { cx } from "../../ui/cx.ts";
 import { Spinner } from "../../ui/Spinner.tsx";
 import { PageLink } from "../pages/navigation.tsx";
 import { Markdown } from "./Markdown.tsx";
 
-type Wording = [icon: LucideIcon, plain: string, doing: string, done: string];
-
-const SEARCH: Wording = [Search, "search for", "Searching for", "Searched for"];
-const EDIT: Wording = [Pencil, "edit", "Editing", "Edited"];
-const listing = (what: string): Wording => [ListTree, `list ${what}`, `Listing ${what}`, `Listed ${what}`];
-
-const WORDING: Record<string, Wording> = {
-  read_page: [Eye, "read", "Reading", "Read"],
-  list_pages: listing("pages"),
-  list_drives: listing("drives"),
-  list_trash: listing("the trash"),
-  list_agents: listing("agents"),
-  multi_drive_list_agents: listing("agents"),
-  search: SEARCH,
-  regex_search: SEARCH,
-  glob_search: SEARCH,
-  multi_drive_search: SEARCH,
-  get_page: [Eye, "read", "Reading", "Read"],
-  run_page: [Eye, "check the blocks of", "Checking the blocks of", "Checked the blocks of"],
-  add_page_block: [Blocks, "add a block to", "Adding a block to", "Added a block to"],
-  update_page_block: [Blocks, "change a block in", "Changing a block in", "Changed a block in"],
-  delete_page_block: [Trash2, "remove a block from", "Removing a block from", "Removed a block from"],
-  create_page: [FilePlus, "create", "Creating", "Created"],
-  update_page: EDIT,
-  replace_lines: EDIT,
-  rename_page: [Pencil, "rename", "Renaming", "Renamed"],
-  move_page: [FolderInput, "move", "Moving", "Moved"],
-  restore: [Undo2, "restore", "Restoring", "Restored"],
-  trash: [Trash2, "trash", "Trashing", "Trashed"],
-  delete_page: [Trash2, "delete", "Deleting", "Deleted"],
-  ask_agent: [MessagesSquare, "ask", "Asking", "Asked"],
+const ICONS: Record<Action, LucideIcon> = {
+  read: Eye,
+  list: ListTree,
+  search: Search,
+  create: FilePlus,
+  edit: Pencil,
+  move: FolderInput,
+  restore: Undo2,
+  trash: Trash2,
+  ask: MessagesSquare,
+  check: ListChecks,
+  use: Wrench,
 };
 
 export const toolLabel = (name: string): string =>
   name.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
 
-/** The first of these fields that holds text, in a tool's input or output. */
-function textIn(value: unknown, ...names: string[]): string | undefined {
-  const fields: Record<string, unknown> = Object(value);
-  return names.map((name) => fields[name]).find((field) => typeof field === "string");
-}
-
-/** `update_task` adds a task as well as changing one, and its subject is the list. */
-function taskWording(input: unknown): Wording {
-  const title = textIn(input, "title");
-  const task = title ? `“${title}”` : "a task";
-  return textIn(input, "taskId")
-    ? [ListChecks, `update ${task} in`, `Updating ${task} in`, `Updated ${task} in`]
-    : [ListChecks, `add ${task} to`, `Adding ${task} to`, `Added ${task} to`];
-}
-
-function Subject({ call: { name, page, input } }: { call: ToolCall }): ReactNode {
-  const words =
-    textIn(input, "query", "searchQuery", "pattern") ??
-    (page || name === "update_task" ? undefined : textIn(input, "title"));
-  if (words) return `“${words}”`;
-  if (!page) return textIn(input, "pageId") ? "a page" : textIn(input, "agentId") && "an agent";
+function Subject({ call }: { call: ToolCall }): ReactNode {
+  const { name, page } = call;
+  const words = subjectOf(call);
+  if (words || !page) return words;
   return (
     <>
       {name.startsWith("list_") && "in "}
@@ -101,15 +65,9 @@ interface Props {
 export function Activity({ call, calls, paused }: Props): ReactNode {
   const { name, state, input, output, error } = call;
   const [unfolded, setUnfolded] = useState<boolean>();
-  const spoken = name.replaceAll("_", " ");
-  const [Icon, plain, doing, done] = (name === "update_task" ? taskWording(input) : WORDING[name]) ?? [
-    Wrench,
-    `use ${spoken}`,
-    `Using ${spoken}`,
-    `Used ${spoken}`,
-  ];
+  const [action, plain, doing, done] = wordingOf(name, input);
   const verb = { running: paused ? `Waiting to ${plain}` : doing, done, error: `Did not ${plain}` }[state];
-  const Mark = { running: paused ? CirclePause : Spinner, done: Icon, error: CircleAlert }[state];
+  const Mark = { running: paused ? CirclePause : Spinner, done: ICONS[action], error: CircleAlert }[state];
   const question = name === "ask_agent" ? textIn(input, "question") : undefined;
   const answer = textIn(output, "answer");
   const foldable = Boolean(question || error);

@@ -9,22 +9,16 @@ import { showDialog } from "../../ui/dialogs.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { modelStatusQuery } from "../models/queries.ts";
 import { PageActions } from "../pages/PageActions.tsx";
-import { isGone, pageQuery } from "../pages/queries.ts";
 import { ConversationView } from "./ConversationView.tsx";
-import { draftOf } from "./draft.ts";
+import { startWith } from "./draft.ts";
 import { NoModel, Notice } from "./notices.tsx";
-import { OpenPageChip } from "./OpenPageChip.tsx";
 import { pageConversation } from "./source.ts";
 import { Threads } from "./Threads.tsx";
 import { useConversation } from "./useConversation.ts";
+import { useOpenPage } from "./useOpenPage.tsx";
 import { Welcome } from "./Welcome.tsx";
 
 const AgentPanel = lazy(() => import("./settings/AgentPanel.tsx"));
-
-function useOpenPage(pageId: string | undefined): Page | undefined {
-  const { data, error } = useQuery({ ...pageQuery(pageId ?? ""), enabled: pageId !== undefined });
-  return data && !data.trashedAt && !isGone(error) ? data : undefined;
-}
 
 /** An AI_CHAT page. `besidePageId` is the page that is open in the other pane. */
 export default function ChatView({ page, besidePageId }: { page: Page; besidePageId?: string }): ReactNode {
@@ -36,9 +30,7 @@ export default function ChatView({ page, besidePageId }: { page: Page; besidePag
   const { list } = conversation;
   const models = useQuery(modelStatusQuery).data;
   const field = useRef<HTMLTextAreaElement>(null);
-  const beside = useOpenPage(besidePageId);
-  const [leftOutId, setLeftOutId] = useState<string>();
-  const openPageId = beside?.id === leftOutId ? undefined : beside?.id;
+  const { pageContext, chips } = useOpenPage(besidePageId);
 
   useEffect(() => {
     const elsewhere = document.activeElement?.closest("input, textarea, [contenteditable], [role=tree]");
@@ -47,11 +39,7 @@ export default function ChatView({ page, besidePageId }: { page: Page; besidePag
     field.current.selectionStart = field.current.value.length;
   }, []);
 
-  const start = (text?: string): void => {
-    const draft = draftOf(source.key);
-    if (text) draft.set({ ...draft.get(), text: `${draft.get().text} ${text}`.trimStart() });
-    field.current?.focus();
-  };
+  const start = (text?: string): void => startWith(source.key, field.current, text);
   const fresh = useMutation({
     mutationFn: () => api("POST /api/pages/{pageId}/threads", { pageId }),
     onSuccess: () => {
@@ -99,7 +87,7 @@ export default function ChatView({ page, besidePageId }: { page: Page; besidePag
           icon={SlidersHorizontal}
           label="Agent settings"
           onClick={() =>
-            showDialog((close) => <AgentPanel page={page} openPageId={openPageId} onClose={close} />)
+            showDialog((close) => <AgentPanel page={page} openPageId={pageContext?.pageId} onClose={close} />)
           }
         />
       </PageActions>
@@ -115,14 +103,8 @@ export default function ChatView({ page, besidePageId }: { page: Page; besidePag
           source,
           field,
           placeholder: "Ask anything, or @ a page",
-          pageContext: openPageId ? { pageId: openPageId } : undefined,
-          attachments: beside && (
-            <OpenPageChip
-              page={beside}
-              included={openPageId !== undefined}
-              onToggle={() => setLeftOutId(openPageId)}
-            />
-          ),
+          context: { pageContext },
+          chips,
         }}
       />
     </>

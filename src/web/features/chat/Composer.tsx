@@ -3,14 +3,15 @@ import { ArrowUp, AtSign, Square } from "lucide-react";
 import { nanoid } from "nanoid";
 import { type KeyboardEvent, type ReactNode, type RefObject, useRef, useState } from "react";
 import { flushSync } from "react-dom";
-import type { NewMessage } from "../../../shared/conversations.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Button, IconButton } from "../../ui/Button.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
 import { type Draft, draftOf } from "./draft.ts";
+import { AttachButton, attachImages, Images, useUploading } from "./images.tsx";
 import { withLinks } from "./mentions.ts";
-import type { ConversationSource } from "./source.ts";
+import type { ConversationSource, Outgoing } from "./source.ts";
 import { useMentions } from "./useMentions.tsx";
+import type { Finder } from "./useOffers.tsx";
 
 const TYPING_EVERY_MS = 3000;
 /** Safari ends a composition before the Enter that confirms it, which then has only this code to show for it. */
@@ -21,9 +22,10 @@ interface Props {
   source: ConversationSource;
   field: RefObject<HTMLTextAreaElement | null>;
   placeholder: string;
-  pageContext?: NewMessage["pageContext"];
+  context: Pick<Outgoing, "pageContext" | "bucketId">;
+  finder?: Finder;
   /** Shown beside the buttons: what goes along with the message. */
-  attachments?: ReactNode;
+  chips?: ReactNode;
   onSent: () => void;
   /** Present while there is a run to stop. */
   onStop?: () => void;
@@ -34,8 +36,9 @@ export function Composer({
   source,
   field,
   placeholder,
-  pageContext,
-  attachments,
+  context,
+  finder,
+  chips,
   onSent,
   onStop,
 }: Props): ReactNode {
@@ -49,7 +52,9 @@ export function Composer({
     field.current?.setSelectionRange(at, at);
     setCaret(at);
   };
-  const mentions = useMentions(draft, caret, put);
+  const mentions = useMentions(draft, caret, put, finder);
+  const { images = [] } = draft;
+  const coming = useUploading(source.key);
 
   const send = useMutation({
     async mutationFn(): Promise<void> {
@@ -59,18 +64,22 @@ export function Composer({
         throw new Error(
           `A message holds at most ${LIMITS.chatMessageChars.toLocaleString("en")} characters. Put the text in a page, and mention it.`,
         );
-      const attempt = sent.attempt?.content === content ? sent.attempt : { id: nanoid(), content };
+      const people = sent.mentions.filter(({ person, title }) => person && content.includes(`@${title}`));
+      const [mentions, attachments] = [people, sent.images ?? []].map((some) => some.map(({ id }) => id));
+      const message = JSON.stringify([content, attachments]);
+      const attempt = sent.attempt?.message === message ? sent.attempt : { id: nanoid(), message };
       store.set({ ...sent, attempt });
-      await source.send({ ...attempt, pageContext });
+      await source.send({ id: attempt.id, content, mentions, attachments, ...context });
       // What was typed meanwhile begins the next message.
       const now = store.get();
       const text = now.text.startsWith(sent.text) ? now.text.slice(sent.text.length) : now.text;
-      store.set({ text, mentions: text ? now.mentions : [] });
+      const later = now.images?.filter(({ id }) => !attachments?.includes(id));
+      store.set({ text, mentions: text ? now.mentions : [], images: later });
       typedAt.current = 0;
     },
     onSuccess: onSent,
   });
-  const ready = /\S/.test(draft.text) && !send.isPending;
+  const ready = (/\S/.test(draft.text) || images.length > 0) && coming === 0 && !send.isPending;
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
@@ -104,6 +113,12 @@ export function Composer({
         </p>
       )}
       <div className="rounded-xl border bg-raised shadow-xs has-[textarea:focus]:border-accent">
+        <Images
+          images={images}
+          coming={coming}
+          className="px-3 pt-3"
+          onRemove={(image) => store.set({ ...draft, images: images.filter((other) => other !== image) })}
+        />
         <div className="relative">
           {/* The hidden copy gives the field its height. */}
           <div className={`${TEXT} invisible max-h-[35dvh] overflow-hidden`}>
@@ -122,11 +137,24 @@ export function Composer({
             onSelect={({ currentTarget }) => setCaret(currentTarget.selectionEnd)}
             onBlur={() => setCaret(null)}
             onKeyDown={onKeyDown}
+            onPaste={(event) => {
+              // Word and Excel put a picture of the copied text beside it. A copied file comes with at most its name.
+              const { files, types } = event.clipboardData;
+              if (
+                !source.attach ||
+                files.length === 0 ||
+                (types.includes("text/plain") && types.includes("text/html"))
+              )
+                return;
+              event.preventDefault();
+              void attachImages(source, files);
+            }}
           />
         </div>
         <div className="flex items-center gap-1 p-1.5">
-          <IconButton icon={AtSign} label="Mention a page" onClick={startMention} />
-          <div className="flex min-w-0 flex-1">{attachments}</div>
+          <IconButton icon={AtSign} label={finder ? "Mention" : "Mention a page"} onClick={startMention} />
+          {source.attach && <AttachButton source={source} />}
+          <div className="flex min-w-0 flex-1 gap-1">{chips}</div>
           {onStop && (
             <Button size="sm" onClick={onStop}>
               <Square aria-hidden className="size-3! fill-current" /> Stop

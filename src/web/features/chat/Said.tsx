@@ -4,6 +4,7 @@ import { Avatar } from "../../ui/Avatar.tsx";
 import { Button } from "../../ui/Button.tsx";
 import { RelativeTime } from "../../ui/RelativeTime.tsx";
 import { PageLink } from "../pages/navigation.tsx";
+import { Images } from "./images.tsx";
 import { splitMentions } from "./mentions.ts";
 
 const LONG = { chars: 1200, lines: 16 };
@@ -34,7 +35,7 @@ export function Said({ sender, at, remark, children }: Props): ReactNode {
 
 /** A person's message, exactly as they typed it, with the pages that they mentioned as links. */
 export function Question({ message }: { message: Message }): ReactNode {
-  const { sender, content, createdAt, retryOf } = message;
+  const { sender, content, createdAt, retryOf, attachments = [] } = message;
   const [whole, setWhole] = useState(false);
   const long = content.length > LONG.chars || content.split("\n").length > LONG.lines;
   return (
@@ -57,6 +58,7 @@ export function Question({ message }: { message: Message }): ReactNode {
           ),
         )}
       </p>
+      <Images images={attachments} />
       {long && (
         <Button
           variant="ghost"

@@ -1,13 +1,16 @@
 import { CircleAlert, EyeOff, Lock } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import type { Sender, Turn } from "../../../shared/conversations.ts";
+import { statusLine } from "../../../shared/tool-wording.ts";
 import { isOpen } from "../../../shared/turns.ts";
 import { api } from "../../api.ts";
 import { Button } from "../../ui/Button.tsx";
 import { toastError } from "../../ui/toast.tsx";
 import { Activity } from "./Activity.tsx";
 import { Changes } from "./Changes.tsx";
+import { Checklist } from "./Checklist.tsx";
 import { ConfirmCard } from "./ConfirmCard.tsx";
+import { FileStrip } from "./FileStrip.tsx";
 import { Markdown } from "./Markdown.tsx";
 import { Question, Said } from "./Said.tsx";
 import { Sources, TurnFooter } from "./TurnFooter.tsx";
@@ -23,9 +26,9 @@ function waitingFor({ state, status, parts, confirm, question }: Turn): string |
   if (state === "queued") return "Waiting for its turn";
   if (state === "paused") return confirm ? undefined : `Waiting for ${question.sender.name} to confirm`;
   if (state !== "running") return undefined;
-  const busy =
-    parts.at(-1)?.type === "text" || parts.some((part) => part.type === "tool" && part.state === "running");
-  return status ?? (busy ? undefined : "Thinking");
+  const calls = parts.filter((part) => part.type === "tool").filter((call) => call.state === "running");
+  if (calls.some((call) => statusLine(call) === status)) return undefined;
+  return status ?? (parts.at(-1)?.type === "text" || calls.length > 0 ? undefined : "Thinking");
 }
 
 function Parts({ turn: { parts, state } }: { turn: Turn }): ReactNode {
@@ -36,6 +39,8 @@ function Parts({ turn: { parts, state } }: { turn: Turn }): ReactNode {
       {parts.map((part, index) =>
         part.type === "text" ? (
           <Markdown key={index} text={part.text} />
+        ) : part.type === "files" ? (
+          <FileStrip key={index} strip={part} />
         ) : (
           !part.parentCallId && (
             <Activity key={part.callId} call={part} calls={calls} paused={state === "paused"} />
@@ -65,6 +70,7 @@ export const TurnView = memo(function TurnView({ turn, agent, canAct, onRetried 
       <Question message={turn.question} />
       <Said sender={answer?.sender ?? agent} at={answer?.createdAt}>
         <Parts turn={turn} />
+        {turn.build && <Checklist build={turn.build} state={state} />}
         {turn.hidden && (
           <p className={`${NOTICE} border border-dashed text-muted`}>
             <EyeOff aria-hidden /> This answer is hidden, because it used pages that you cannot open.

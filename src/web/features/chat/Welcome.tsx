@@ -16,6 +16,30 @@ const ABOUT_A_PLACE = [
   "Draft an overview page",
 ];
 
+export function Starters({
+  texts,
+  onStart,
+}: {
+  texts: string[];
+  onStart: (text: string) => void;
+}): ReactNode {
+  return (
+    <div className="-ml-3 flex flex-col items-start">
+      {texts.map((text) => (
+        <Button
+          key={text}
+          variant="ghost"
+          icon={CornerDownRight}
+          className="font-normal!"
+          onClick={() => onStart(text)}
+        >
+          {text}
+        </Button>
+      ))}
+    </div>
+  );
+}
+
 interface Props {
   page: Page;
   /** Whether another page is open beside the chat. */
@@ -39,21 +63,7 @@ export function Welcome({ page, split, onStart }: Props): ReactNode {
         This agent knows the pages in {folder ? `“${folder}”` : "this drive"}. You can review and undo what it
         changes. Everyone who can open this chat sees the conversation.
       </p>
-      {onStart && (
-        <div className="-ml-3 flex flex-col items-start">
-          {(split ? ABOUT_A_PAGE : ABOUT_A_PLACE).map((text) => (
-            <Button
-              key={text}
-              variant="ghost"
-              icon={CornerDownRight}
-              className="font-normal!"
-              onClick={() => onStart(text)}
-            >
-              {text}
-            </Button>
-          ))}
-        </div>
-      )}
+      {onStart && <Starters texts={split ? ABOUT_A_PAGE : ABOUT_A_PLACE} onStart={onStart} />}
     </div>
   );
 }

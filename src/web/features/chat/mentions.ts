@@ -3,6 +3,9 @@ import { pageUrl } from "../../../shared/links.ts";
 
 /** A mention reads `@Title` while it is typed, and is sent as a Markdown link to its page. */
 
+/** A person's mention stays `@Name`, and their id goes beside the message. */
+export type Mentioned = PageRef & { person?: boolean };
+
 const QUERY_CHARS = 40;
 
 /** The unfinished mention that ends at the caret. An `@` inside a word, as in an email address, is none. */
@@ -19,21 +22,21 @@ export function mentionAt(
 }
 
 /** The page under a title that no other mentioned page has. */
-export function labelled(page: PageRef, made: PageRef[]): PageRef {
+export function labelled(page: Mentioned, made: PageRef[]): Mentioned {
   let title = page.title;
   for (let n = 2; made.some((other) => other.title === title && other.id !== page.id); n++)
     title = `${page.title} (${n})`;
-  return { id: page.id, title };
+  return { id: page.id, title, ...(page.person && { person: true }) };
 }
 
-export function withLinks(text: string, made: PageRef[]): string {
+export function withLinks(text: string, made: Mentioned[]): string {
   const longestFirst = made.toSorted((a, b) => b.title.length - a.title.length);
   let [linked, done] = ["", 0];
   for (const { index } of text.matchAll(/(?<!\w)@/g)) {
     const page = longestFirst.find(
       ({ title }) => text.startsWith(title, index + 1) && !/\w/.test(text.charAt(index + 1 + title.length)),
     );
-    if (!page || index < done) continue;
+    if (!page || page.person || index < done) continue;
     linked += `${text.slice(done, index)}[${page.title.replace(/[[\]\\]/g, "\\$&")}](${pageUrl(page.id)})`;
     done = index + 1 + page.title.length;
   }

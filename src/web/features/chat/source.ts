@@ -1,5 +1,8 @@
-import type { NewMessage, TurnList } from "../../../shared/conversations.ts";
+import type { Attachment, NewMessage, TurnList } from "../../../shared/conversations.ts";
 import { api } from "../../api.ts";
+
+/** A message, with what only some conversations take: a bucket, and the ids of people and images. */
+export type Outgoing = NewMessage & { bucketId?: string; mentions?: string[]; attachments?: string[] };
 
 /** Where a conversation is read and written, so that the components need not know what it belongs to. */
 export interface ConversationSource {
@@ -8,7 +11,8 @@ export interface ConversationSource {
   turns(query: { thread?: number; cursor?: string }): Promise<TurnList>;
   eventsUrl(after: string): string;
   /** Resolves once the server has stored the message. */
-  send(message: NewMessage): Promise<void>;
+  send(message: Outgoing): Promise<void>;
+  attach?(image: File): Promise<Attachment>;
   typing?(): Promise<unknown>;
 }
 

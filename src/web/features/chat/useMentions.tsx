@@ -1,14 +1,9 @@
 import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useState } from "react";
-import type { PageRef } from "../../../shared/conversations.ts";
 import { cx } from "../../ui/cx.ts";
 import { errorMessage } from "../../ui/errorMessage.ts";
-import { PageIcon } from "../pages/pageTypes.tsx";
-import { useRecentPages } from "../pages/recent.ts";
-import { useSearch } from "../palette/useSearch.ts";
 import type { Draft } from "./draft.ts";
-import { labelled, mentionAt } from "./mentions.ts";
-
-const SHOWN = 6;
+import { labelled, type Mentioned, mentionAt } from "./mentions.ts";
+import { type Finder, useOffers } from "./useOffers.tsx";
 
 interface Mentions {
   list: ReactNode;
@@ -23,6 +18,7 @@ export function useMentions(
   draft: Draft,
   caret: number | null,
   onPick: (draft: Draft, caret: number) => void,
+  finder?: Finder,
 ): Mentions {
   const id = useId();
   const [dismissedAt, setDismissedAt] = useState<number>();
@@ -31,14 +27,12 @@ export function useMentions(
   if (!found && dismissedAt !== undefined) setDismissedAt(undefined);
   const at = found?.from === dismissedAt ? undefined : found;
   const query = at?.query ?? "";
-  const search = useSearch(query);
-  const recent = useRecentPages(at ? SHOWN + 1 : 0).filter(({ type }) => type !== "AI_CHAT");
-  const pages = (query ? search.hits : recent).slice(0, SHOWN);
+  const { items: pages, ...search } = useOffers(at?.query, finder);
   const active = moved.query === query ? Math.min(moved.index, pages.length - 1) : 0;
   // Words that find nothing are ordinary writing.
   if (!at || (pages.length === 0 && query.includes(" "))) return { list: null, aria: {}, onKey: () => false };
 
-  const pick = (page: PageRef): void => {
+  const pick = (page: Mentioned): void => {
     const mention = labelled(page, draft.mentions);
     const head = `${draft.text.slice(0, at.from)}@${mention.title} `;
     const text = head + draft.text.slice(at.from + 1 + query.length);
@@ -54,13 +48,19 @@ export function useMentions(
     else return choosing && search.busy;
     return true;
   };
-  const nothing = search.error ? errorMessage(search.error) : search.busy ? "Searching…" : "No page found";
+  const nothing = search.error
+    ? errorMessage(search.error)
+    : search.busy
+      ? "Searching…"
+      : finder
+        ? "Nothing found"
+        : "No page found";
   const list = (
     <div className="floating absolute inset-x-0 bottom-full mb-1.5 max-w-sm p-1">
       {pages.length === 0 ? (
-        <p className="px-2 py-1.5 text-muted">{query ? nothing : "Type a page's name"}</p>
+        <p className="px-2 py-1.5 text-muted">{query || finder ? nothing : "Type a page's name"}</p>
       ) : (
-        <div id={id} role="listbox" aria-label="Pages">
+        <div id={id} role="listbox" aria-label={finder ? "Files, folders and people" : "Pages"}>
           {pages.map((page, index) => (
             <button
               key={page.id}
@@ -77,10 +77,10 @@ export function useMentions(
               onMouseDown={(event) => event.preventDefault()}
               onClick={() => pick(page)}
             >
-              <PageIcon type={page.type} />
+              {page.icon}
               <span className="max-w-[70%] shrink-0 truncate">{page.title}</span>
               <span className="truncate text-muted text-xs">
-                {page.path.slice(0, -page.title.length - 1)}
+                {page.path?.slice(0, -page.title.length - 1)}
               </span>
             </button>
           ))}

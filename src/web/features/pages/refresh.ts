@@ -43,6 +43,8 @@ const library: Lane = {
   due: new Set(),
 };
 
+const panel: Lane = { holds: (query) => query.queryKey[0] === "panel", pauseMs: 200, due: new Set() };
+
 /** One round at a time, and none during a change of our own, which an older answer would seem to undo. */
 async function run(lane: Lane): Promise<void> {
   if (lane.running) return;
@@ -72,11 +74,18 @@ export function refreshFiles(driveId: string): void {
   void run(library);
 }
 
+/** Asks again for the member's conversations with the agent. */
+export function refreshPanel(): void {
+  panel.due.add(EVERYTHING);
+  void run(panel);
+}
+
 /** Asks again for what is shown of one drive, or of the whole workspace. */
 export function refresh(driveId = EVERYTHING): void {
   tree.due.add(driveId);
   void run(tree);
   refreshFiles(driveId);
+  if (driveId === EVERYTHING) refreshPanel();
 }
 
 /**

@@ -12,6 +12,7 @@ import { Section } from "../../ui/Section.tsx";
 import { toast, toastError } from "../../ui/toast.tsx";
 import { useMe, useWorkspace } from "../account/useMe.ts";
 import { refresh } from "../pages/refresh.ts";
+import { PanelAccess } from "../panel/PanelAccess.tsx";
 import { type Member, useMembers } from "../sharing/members.ts";
 import { Person } from "../sharing/Person.tsx";
 import { Invitations, showInvite } from "./Invitations.tsx";
@@ -93,6 +94,7 @@ export function Members(): ReactNode {
         </Loaded>
       </Section>
       {admin && <Invitations workspaceId={workspaceId} />}
+      <PanelAccess />
       {admin && (
         <Section title="Workspace">
           <Form className="max-w-sm" onSubmit={rename} action="Rename workspace">

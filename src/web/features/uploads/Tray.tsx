@@ -81,7 +81,7 @@ export default function Tray({ all }: { all: Transfer[] }): ReactNode {
   return (
     <section
       aria-label="Uploads"
-      className="floating fixed right-3 bottom-3 z-40 w-96 max-w-[calc(100vw-1.5rem)] overflow-hidden"
+      className="floating fixed right-(--clear-right) bottom-12 z-40 w-96 max-w-[calc(100vw-1.5rem)] overflow-hidden"
     >
       <div className="flex items-center gap-0.5 py-2 pr-2 pl-3">
         <div className="min-w-0 flex-1">
