@@ -63,7 +63,7 @@ browserSuite("the library", (app) => {
     await page.getByRole("option", { name: "Archive" }).click();
     await button(page, "Move here").click();
     await shown.toEqual(["Archive", "three.txt"]);
-    await item(page, "Archive").dblclick();
+    await item(page, "Archive").dblclick({ position: { x: 46, y: 20 } });
     await shown.toEqual(["old.txt", "one.txt", "two.txt"]);
 
     await item(page, "old.txt").click({ button: "right" });

@@ -1,4 +1,4 @@
-import { type ReactNode, type SyntheticEvent, useEffect, useId, useRef, useState } from "react";
+import { type ReactNode, type SyntheticEvent, useEffect, useId, useMemo, useRef, useState } from "react";
 import type { LibraryItem } from "../../../shared/library.ts";
 import { Button } from "../../ui/Button.tsx";
 import { ContextMenu, type MenuEntry } from "../../ui/Menu.tsx";
@@ -66,7 +66,16 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
     look: () => setLooking(true),
   };
   const { aimedId, handlers } = useDragging(selection, (event) => at(indexAt(event)));
-  const screen = { onDetails, onLook: controls.look, onLeave: () => selection.set([]) };
+  // Made once for each selection, which may be long, and not for each row that is scrolled.
+  const menu = useMemo(
+    () =>
+      itemsMenu(selection.items, {
+        onDetails,
+        onLook: () => setLooking(true),
+        onLeave: () => selection.set([]),
+      }),
+    [selection, onDetails],
+  );
 
   // The selection's bar takes the focus with it when it goes.
   const selecting = selection.items.length > 0;
@@ -91,7 +100,7 @@ export function Items({ subject, total, view, selection, placeMenu, onDetails }:
         className="min-h-0 flex-1 overflow-y-auto px-2 [overflow-anchor:none] [scrollbar-gutter:stable] @xl:px-5"
         onScroll={onScroll}
       >
-        <ContextMenu items={selecting ? itemsMenu(selection.items, screen) : placeMenu}>
+        <ContextMenu items={selecting ? menu : placeMenu}>
           {/* biome-ignore lint/a11y/useSemanticElements: a table cannot place its rows */}
           <div
             {...handlers}

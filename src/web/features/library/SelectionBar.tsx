@@ -7,7 +7,7 @@ import type { Selection } from "./useSelection.ts";
 
 /** Says how much is selected, and offers what can be done with it. */
 export function SelectionBar({ selection, total }: { selection: Selection; total: number }): ReactNode {
-  const { items, busy } = selection;
+  const { items, busy, loaded } = selection;
   const clear = (): void => selection.set([]);
   return (
     <section
@@ -17,7 +17,9 @@ export function SelectionBar({ selection, total }: { selection: Selection; total
       <IconButton icon={X} label="Clear selection" shortcut="Esc" onClick={clear} />
       <span role="status" className="flex shrink-0 items-center gap-2 px-1 font-medium tabular-nums">
         {busy && <Spinner />}
-        {busy ? "Selecting…" : `${items.length.toLocaleString()} selected`}
+        {busy
+          ? `Selecting… ${loaded > 0 ? loaded.toLocaleString() : ""}`
+          : `${items.length.toLocaleString()} selected`}
       </span>
       {items.length < total && (
         <Button

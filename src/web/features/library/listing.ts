@@ -83,6 +83,7 @@ export async function loadSpan(
   subject: Subject,
   { from, to }: Span,
   signal: AbortSignal,
+  onProgress: (loaded: number) => void,
 ): Promise<LibraryItem[]> {
   const items: LibraryItem[] = [];
   for (let start = from; start <= to; start += LIMITS.listItems) {
@@ -90,6 +91,7 @@ export async function loadSpan(
     items.push(
       ...(await api("GET /api/buckets/{bucketId}/files", { ...subject, ...part }, { signal })).items,
     );
+    if (!signal.aborted) onProgress(items.length);
   }
   return items;
 }

@@ -8,6 +8,8 @@ export interface Selection {
   has: (item: LibraryItem) => boolean;
   /** A span is still being loaded. */
   busy: boolean;
+  /** How much of that span has come. */
+  loaded: number;
   set: (items: LibraryItem[]) => void;
   toggle: (item: LibraryItem) => void;
   /** Selects a span, in place of the selection or as well as it. What `at` lacks is fetched. */
@@ -21,6 +23,7 @@ export interface Selection {
 export function useSelection(subject: Subject, whole: LibraryItem[] | undefined): Selection {
   const [chosen, setChosen] = useState(new Map<string, LibraryItem>());
   const [busy, setBusy] = useState(false);
+  const [loaded, setLoaded] = useState(0);
   const loading = useRef<AbortController>(undefined);
   const [query, setQuery] = useState(subject.query);
   if (query !== subject.query) {
@@ -40,6 +43,7 @@ export function useSelection(subject: Subject, whole: LibraryItem[] | undefined)
   return {
     items,
     busy,
+    loaded,
     set,
     has: ({ id }) => chosen.has(id),
     toggle: (item) => set(chosen.has(item.id) ? items.filter(({ id }) => id !== item.id) : [...items, item]),
@@ -51,8 +55,9 @@ export function useSelection(subject: Subject, whole: LibraryItem[] | undefined)
       loading.current = new AbortController();
       const { signal } = loading.current;
       setBusy(true);
-      loadSpan(subject, span, signal).then(
-        (loaded) => signal.aborted || set([...kept, ...loaded]),
+      setLoaded(0);
+      loadSpan(subject, span, signal, setLoaded).then(
+        (all) => signal.aborted || set([...kept, ...all]),
         (error) => {
           if (signal.aborted) return;
           setBusy(false);
