@@ -69,8 +69,8 @@ export function openSqliteStore(settings: Settings): Store {
   index.exec(SCHEMA);
   const both = openSqlite(sqlitePath(settings), { readonly: true });
   both.prepare("attach ? as search").run(path);
-  // Ranking and scanning read much of the index, which is then not copied out page by page.
-  both.pragma(`search.mmap_size = ${MAPPED_BYTES}`);
+  // Scans and totals read much of both files, which are then not copied out page by page.
+  for (const file of ["main", "search"]) both.pragma(`${file}.mmap_size = ${MAPPED_BYTES}`);
   const db: Db = new Kysely({ dialect: sqliteDialect(both) });
   const writer: Db = new Kysely({ dialect: sqliteDialect(index) });
   let vectors: Promise<void> | undefined;
