@@ -5,7 +5,7 @@ import { benchIndexing } from "./indexing.ts";
 import { benchPanel } from "./panel.ts";
 import { type Row, table } from "./results.ts";
 import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
-import { benchCrowd, benchStudyExport } from "./studies.ts";
+import { benchCrowd, benchParticipantScript, benchStudyExport } from "./studies.ts";
 import { benchSync } from "./sync.ts";
 import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
 
@@ -22,6 +22,7 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   streaming: benchStreaming,
   context: benchContext,
   crowd: benchCrowd,
+  "participant-script": benchParticipantScript,
   "study-export": benchStudyExport,
   heap: benchHeap,
   panel: benchPanel,

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import Database from "better-sqlite3";
+import { launchChromium } from "../e2e/support/chromium.ts";
 import { runCrowd } from "../test/support/crowd.ts";
 import { join } from "../test/support/people.ts";
 import { serverProcess } from "../test/support/process.ts";
@@ -64,4 +66,35 @@ export async function benchStudyExport(): Promise<Row[]> {
     met: large[figure] <= most * small[figure],
   });
   return [row("peak", "peak MB", 1.25), row("seconds", "seconds", 12)];
+}
+
+/** What Chromium is sent, as gzip, for an example's consent page and then for its chat and workspace. */
+export async function benchParticipantScript(): Promise<Row[]> {
+  const [server, browser] = await Promise.all([serverProcess(), launchChromium()]);
+  try {
+    const { api } = await join(server.setupUrl, "Owner");
+    const source = readFileSync(new URL("../examples/evaluation.yaml", import.meta.url), "utf8");
+    const page = await browser.newPage();
+    const scripts = new Set<string>();
+    page.on("request", (request) => request.resourceType() === "script" && scripts.add(request.url()));
+    const kilobytes = async (): Promise<number> => {
+      const heads = [...scripts].map((url) =>
+        fetch(url, { method: "HEAD", headers: { "accept-encoding": "gzip" } }),
+      );
+      return (
+        (await Promise.all(heads)).reduce(
+          (sum, { headers }) => sum + Number(headers.get("content-length")),
+          0,
+        ) / 1000
+      );
+    };
+    await page.goto((await api("POST /api/studies", { source })).url, { waitUntil: "networkidle" });
+    const first = await kilobytes();
+    await page.getByRole("button", { name: "I agree" }).click();
+    await page.getByRole("textbox", { name: "Recommendation" }).waitFor();
+    console.error(`With a workspace: ${(await kilobytes()).toFixed(0)} KB`);
+    return [against("A participant's first page, KB of gzipped script", first, 150)];
+  } finally {
+    await Promise.all([browser.close(), server.remove()]);
+  }
 }

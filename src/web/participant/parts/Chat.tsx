@@ -15,7 +15,7 @@ import { CARD, CONTROL, PRIMARY, PROBLEM } from "../styles.ts";
 const iconId = (name: string): string => name.replace(/(?<=[a-z])(?=[A-Z\d])|[\s_]+/g, "-").toLowerCase();
 
 function Face({ avatar, isAgent }: { avatar: Avatar | undefined; isAgent: boolean }): ReactNode {
-  const round = "mt-0.5 size-8 shrink-0 rounded-full bg-subtle";
+  const round = "mt-0.5 size-8 shrink-0 rounded-full bg-hover";
   if (avatar?.image) return <img src={avatar.image} alt="" className={cx(round, "object-cover")} />;
   const Usual = isAgent ? Bot : User;
   const drawn = {
@@ -42,35 +42,37 @@ type Line = Pick<ChatMessage, "senderId" | "senderType" | "name" | "content">;
 
 function Said({
   line,
-  avatars,
+  chat: { avatars, agents },
   faint,
 }: {
   line: Line;
-  avatars: Shown<"chat">["props"]["avatars"];
+  chat: Shown<"chat">["props"];
   faint?: boolean;
 }): ReactNode {
   const { senderId, senderType, content } = line;
   const mine = senderId === useVisit().me.view.sessionId;
   if (senderType === "system") return <p className="text-center text-muted text-sm">{content}</p>;
   const isAgent = senderType === "agent";
+  const agentId = senderId.slice("agent:".length);
+  const number = isAgent && agents.length > 1 ? agents.indexOf(agentId) + 1 : 0;
   const avatar = isAgent
-    ? (avatars.agents?.[senderId.slice("agent:".length)] ?? avatars.agent)
+    ? (avatars.agents?.[agentId] ?? avatars.agent)
     : mine
       ? avatars.self
       : avatars.participant;
   // An agent's id is the researcher's name for it, and may give its condition away.
-  const name = mine ? "You" : isAgent ? "Assistant" : line.name;
+  const name = mine ? "You" : isAgent ? `Assistant ${number || ""}` : line.name;
   return (
     <div className={cx("flex gap-2", mine && "flex-row-reverse")}>
       <Face avatar={avatar} isAgent={isAgent} />
       <div
         className={cx(
           "min-w-0 max-w-[85%] rounded-2xl px-3.5 py-2",
-          mine ? "bg-accent-soft" : "bg-subtle",
+          mine ? "bg-accent-soft" : "bg-hover",
           faint && "text-muted",
         )}
       >
-        <p className={mine || isAgent ? "sr-only" : "font-medium text-muted text-xs"}>{name}</p>
+        <p className={mine || (isAgent && !number) ? "sr-only" : "font-medium text-muted text-xs"}>{name}</p>
         {content.trim() ? (
           <Prose text={content} />
         ) : (
@@ -81,11 +83,8 @@ function Said({
   );
 }
 
-export function Chat({
-  id: componentId,
-  hooks,
-  props: { placeholder, avatars, ended },
-}: Shown<"chat">): ReactNode {
+export function Chat({ id: componentId, hooks, props }: Shown<"chat">): ReactNode {
+  const { placeholder, ended } = props;
   const { me, report } = useVisit();
   const { sessionId, timeIsUp } = me.view;
   const chat = me.chats.get(componentId);
@@ -135,7 +134,7 @@ export function Chat({
       >
         <div className="flex flex-col gap-3">
           {chat?.messages.map((message) => (
-            <Said key={message.id} line={message} avatars={avatars} />
+            <Said key={message.id} line={message} chat={props} />
           ))}
           {chat?.writing && (
             <div aria-hidden>
@@ -146,7 +145,7 @@ export function Chat({
                   name: "",
                   content: chat.writing.text,
                 }}
-                avatars={avatars}
+                chat={props}
               />
             </div>
           )}
@@ -156,7 +155,7 @@ export function Chat({
               <Said
                 key={id}
                 line={{ senderId: sessionId, senderType: "participant", name: "", content }}
-                avatars={avatars}
+                chat={props}
                 faint
               />
             ))}

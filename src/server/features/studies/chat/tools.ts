@@ -74,7 +74,9 @@ export async function useTool(
     throw new Refusal("forbidden", `You have no tool called "${toolName}".`);
   if (typeof input !== "object") throw new Refusal("invalid", "The arguments are not a valid JSON object.");
   const given = input as State;
-  if (toolName === "write_workspace") await desk?.write(agentSender(agent), given, `${runId} ${toolCallId}`);
+  // Participants see the name on its cursor, and an agent's id may give a condition away.
+  const author = { ...agentSender(agent), name: "Assistant" };
+  if (toolName === "write_workspace") await desk?.write(author, given, `${runId} ${toolCallId}`);
   if (toolName === "assign_state") {
     if (typeof given.path !== "string" || given.value === undefined)
       throw new Refusal("invalid", "Give a path and a value.");
