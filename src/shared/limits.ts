@@ -28,6 +28,7 @@ export const LIMITS = {
   labels: { descriptionChars: 5000, tagChars: 60, tags: 100 },
   blocks: {
     perPage: 200,
+    charsPerPage: 300_000,
     /** One block's YAML. */
     chars: 50_000,
     lineChars: 500,

@@ -1,4 +1,5 @@
 import type { SyntaxNodeRef } from "@lezer/common";
+import { LIMITS } from "../limits.ts";
 
 /** Where a block stands in a document. `from` to `to` are whole lines, without the last line break. */
 export interface Fence {
@@ -6,6 +7,8 @@ export interface Fence {
   to: number;
   /** All of it, fences included. */
   source: string;
+  /** The page has more blocks before it than are run. */
+  isOverLimit: boolean;
 }
 
 const OPENING = /^( {0,3})(`{3,}|~{3,})[ \t]*block[ \t]*(?:\r?\n|$)/i;
@@ -18,6 +21,7 @@ export const mayHoldBlocks = (text: string): boolean => /^ {0,3}(?:`{3,}|~{3,})[
  */
 export function fencesIn(top: SyntaxNodeRef, slice: (from: number, to: number) => string): Fence[] {
   const fences: Fence[] = [];
+  let chars = 0;
   const cursor = top.node.cursor();
   for (let more = cursor.firstChild(); more; more = cursor.nextSibling()) {
     if (cursor.name !== "FencedCode") continue;
@@ -26,7 +30,9 @@ export function fencesIn(top: SyntaxNodeRef, slice: (from: number, to: number) =
     const from = cursor.from - slice(Math.max(0, cursor.from - 3), cursor.from).replace(/^.*\n/s, "").length;
     const rest = /^[ \t]*/.exec(slice(cursor.to, cursor.to + 100))?.[0] ?? "";
     const to = cursor.to + rest.length;
-    fences.push({ from, to, source: slice(from, to) });
+    chars += Math.min(to - from, LIMITS.blocks.chars);
+    const isOverLimit = fences.length >= LIMITS.blocks.perPage || chars > LIMITS.blocks.charsPerPage;
+    fences.push({ from, to, source: slice(from, to), isOverLimit });
   }
   return fences;
 }

@@ -70,6 +70,18 @@ test("a fence inside other code, a list or a quote is only code", () => {
   expect(readPage(text).map(({ startLine, endLine }) => [startLine, endLine])).toEqual([[14, 16]]);
 });
 
+test("blocks past a page's limits show an error, and lists nested without end hide none", () => {
+  const overLimit = (text: string, count: number) =>
+    readPage(`${fence(`type: note\ntext: ${text}`)}\n`.repeat(count)).filter(({ error }) =>
+      error?.includes("at most"),
+    );
+  expect(overLimit("a", LIMITS.blocks.perPage + 1)).toHaveLength(1);
+  expect(overLimit("a".repeat(45_000), 8)).toHaveLength(2);
+  expect(readPage(`${"- ".repeat(100_000)}a\n\n${fence("type: query")}`)).toMatchObject([
+    { block: { type: "query" } },
+  ]);
+});
+
 test("missing and copied ids become ids that outlast other blocks", () => {
   const blocks = ["type: query", "id: a\ntype: query", "id: a\ntype: query", "type: graph", "type: graph"];
   const ids = readPage(blocks.map(fence).join("\n\n")).map(({ id }) => id);

@@ -6,14 +6,19 @@ import { type Reading, readBlock } from "./read.ts";
 
 export type PageBlock = Fence & Reading & { id: string; startLine: number; endLine: number };
 
-export const TOO_MANY = `A page runs at most ${LIMITS.blocks.perPage} blocks.`;
+export const TOO_MANY = `A page runs at most ${LIMITS.blocks.perPage} blocks, of ${LIMITS.blocks.charsPerPage.toLocaleString("en")} characters in all.`;
 
 const parser = commonMark.configure({
   remove: ["Escape", "Entity", "InlineCode", "HTMLTag", "Emphasis", "HardBreak", "Link", "Image", "LinkEnd"],
 });
 
-export const findFences = (text: string): Fence[] =>
-  mayHoldBlocks(text) ? fencesIn(parser.parse(text).topNode, (from, to) => text.slice(from, to)) : [];
+/** The parser's time grows with the square of the lists and quotes that one line opens. */
+const DEEP_LINE = /^((?:[ \t]*(?:[-+*>]|\d{1,9}[.)])){64})./gm;
+
+export function findFences(text: string): Fence[] {
+  if (!mayHoldBlocks(text)) return [];
+  return fencesIn(parser.parse(text.replace(DEEP_LINE, "$1x")).topNode, (from, to) => text.slice(from, to));
+}
 
 function fingerprint(source: string): string {
   let hash = 2166136261;
@@ -30,19 +35,20 @@ const countBreaks = (text: string): number => text.split("\n").length - 1;
 export function readPage(text: string): PageBlock[] {
   const taken = new Map<string, number>();
   let [at, line] = [0, 1];
-  return findFences(text).map((fence, index): PageBlock => {
-    line += countBreaks(text.slice(at, fence.from));
-    at = fence.from;
-    const reading: Reading =
-      index < LIMITS.blocks.perPage ? readBlock(fence.source, line) : { error: TOO_MANY };
-    const written = reading.fields ? reading.fields.id : writtenId(fence.source);
-    const isOwn = typeof written === "string" && BLOCK_ID.test(written) && !taken.has(written);
-    const name = isOwn ? written : fingerprint(fence.source);
-    const copies = (taken.get(name) ?? 0) + 1;
-    taken.set(name, copies);
-    const id = copies > 1 ? `${name}-${copies}` : name;
-    return { ...fence, ...reading, id, startLine: line, endLine: line + countBreaks(fence.source) };
-  });
+  return findFences(text)
+    .slice(0, LIMITS.listItems)
+    .map((fence): PageBlock => {
+      line += countBreaks(text.slice(at, fence.from));
+      at = fence.from;
+      const reading: Reading = fence.isOverLimit ? { error: TOO_MANY } : readBlock(fence.source, line);
+      const written = reading.fields ? reading.fields.id : writtenId(fence.source);
+      const isOwn = typeof written === "string" && BLOCK_ID.test(written) && !taken.has(written);
+      const name = isOwn ? written : fingerprint(fence.source);
+      const copies = (taken.get(name) ?? 0) + 1;
+      taken.set(name, copies);
+      const id = copies > 1 ? `${name}-${copies}` : name;
+      return { ...fence, ...reading, id, startLine: line, endLine: line + countBreaks(fence.source) };
+    });
 }
 
 /** The text with a block put in at the start or the end of a line, a blank line on either side of it. */

@@ -5,7 +5,6 @@ import { blockShape, blockType, entryOf } from "../../../shared/blocks/grammar.t
 import { insertAt, type PageBlock, readPage, removeFrom, TOO_MANY } from "../../../shared/blocks/page.ts";
 import { newBlockId, readBlock, writeBlock } from "../../../shared/blocks/read.ts";
 import { BlockError, type Fields } from "../../../shared/blocks/types.ts";
-import { LIMITS } from "../../../shared/limits.ts";
 import { normalizeText } from "../../../shared/text.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
@@ -123,7 +122,6 @@ export function addBlock(context: Context, input: Target & Addition): Promise<Bl
     throw new Refusal("invalid", "Give afterBlockId or beforeBlockId, not both.");
   return editBlocks(context, input, async (base, driveId) => {
     const blocks = readPage(base);
-    if (blocks.length >= LIMITS.blocks.perPage) throw new Refusal("too_large", `${NOT_WRITTEN} ${TOO_MANY}`);
     const blockId = typeof block.id === "string" && block.id ? block.id : newBlockId();
     if (blocks.some(({ id }) => id === blockId))
       throw new Refusal("invalid", `${NOT_WRITTEN} id: the page has a block with this id. Leave it out.`);
@@ -134,7 +132,9 @@ export function addBlock(context: Context, input: Target & Addition): Promise<Bl
         ? findBlock(blocks, afterBlockId).to
         : base.length;
     const text = insertAt(base, at, source);
-    if (readPage(text).some((added) => added.id === blockId && added.block)) return { text, blockId };
+    const after = readPage(text);
+    if (after.at(-1)?.isOverLimit) throw new Refusal("too_large", `${NOT_WRITTEN} ${TOO_MANY}`);
+    if (after.some((added) => added.id === blockId && added.block)) return { text, blockId };
     throw new Refusal(
       "invalid",
       `${NOT_WRITTEN} A code fence or a comment above that place is never closed.`,

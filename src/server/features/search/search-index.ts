@@ -6,6 +6,7 @@ import type { Settings } from "../../platform/settings.ts";
 import type { Tables } from "../../platform/tables.ts";
 import type { Batch } from "./indexing.ts";
 import { Thread } from "./thread.ts";
+import { Threads } from "./threads.ts";
 
 /** Between passes the index rests ten times as long as the last one took, within these bounds. */
 const REST_MS = { min: 1000, whileTyping: 5000, max: 15_000 };
@@ -40,7 +41,7 @@ function acknowledge(db: Db, done: Tables["stale"][]): Promise<void> {
 /** Keeps the index in step with the `stale` table. The main thread only ever does the bookkeeping. */
 export class SearchIndex {
   /** Ranked searches. Patterns have a thread of their own, so that a slow one holds up none of these. */
-  readonly queries: Thread;
+  readonly queries: Threads;
   readonly patterns: Thread;
   readonly #indexing: Thread;
   readonly #db: Db;
@@ -54,7 +55,7 @@ export class SearchIndex {
   #next: Promise<void> | undefined;
 
   constructor({ settings, db, bus, log }: { settings: Settings; db: Db; bus: Bus; log: Logger }) {
-    this.queries = new Thread(settings);
+    this.queries = new Threads(settings);
     this.patterns = new Thread(settings);
     this.#indexing = new Thread(settings);
     this.#db = db;

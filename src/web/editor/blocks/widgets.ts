@@ -1,6 +1,5 @@
 import { type Extension, Facet, type Range } from "@codemirror/state";
 import { Decoration, EditorView, WidgetType } from "@codemirror/view";
-import { LIMITS } from "../../../shared/limits.ts";
 import { createStore } from "../../ui/store.ts";
 import { foldedBlocks, type Placed, placedBlocks, showsSource } from "./placed.ts";
 
@@ -87,11 +86,10 @@ class BlockWidget extends WidgetType {
 }
 
 const decorations = EditorView.decorations.compute([placedBlocks, "selection"], (state) => {
-  const draw = (block: Placed, index: number): Range<Decoration> => {
-    const { id, source, from, to } = block;
+  const draw = (block: Placed): Range<Decoration> => {
+    const { id, source, from, to, isOverLimit } = block;
     const open = showsSource(state, block);
     const isSelected = !open && state.selection.main.from <= to && state.selection.main.to >= from;
-    const isOverLimit = index >= LIMITS.blocks.perPage;
     const widget = new BlockWidget(state.facet(stageOf), {
       id,
       source,

@@ -14,7 +14,7 @@ import { BlockView } from "./BlockView.tsx";
 import { HomeContext, useHomeOf } from "./home.ts";
 import { Quiet, Waiting } from "./parts.tsx";
 
-const { embedChars, chars: blockChars, perPage } = LIMITS.blocks;
+const { embedChars, chars: blockChars } = LIMITS.blocks;
 
 /** The start of a document as prose and blocks, cut at the end of a line or a block. */
 function piecesOf(whole: string): {
@@ -23,7 +23,7 @@ function piecesOf(whole: string): {
   isCut: boolean;
 } {
   const text = whole.slice(frontMatterEnd(Text.of(whole.slice(0, embedChars).split("\n"))));
-  const fences = findFences(text).filter(({ from }, index) => from < embedChars && index < perPage);
+  const fences = findFences(text).filter(({ from, isOverLimit }) => from < embedChars && !isOverLimit);
   const pieces = fences.map(({ from, source }, index) => ({
     above: text.slice(fences[index - 1]?.to ?? 0, from),
     source,

@@ -1,5 +1,5 @@
 import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
-import { createContext, type RefObject, use, useEffect, useState } from "react";
+import { createContext, type RefObject, use, useEffect, useLayoutEffect, useState } from "react";
 import type { FilesAsk, TotalsAsk } from "../../../shared/blocks/asks.ts";
 import type { LibraryResults, LibraryTotals } from "../../../shared/library.ts";
 import { api } from "../../api.ts";
@@ -14,9 +14,12 @@ export const InView = createContext(true);
 
 export function useInView(element: RefObject<HTMLElement | null>): boolean {
   const [inView, setInView] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const target = element.current;
     if (!target) return;
+    // The observer first speaks after a frame has been painted, which the request need not wait for.
+    const { top, bottom } = target.getBoundingClientRect();
+    setInView(top < innerHeight && bottom > 0);
     const observer = new IntersectionObserver((entries) =>
       setInView(entries.at(-1)?.isIntersecting ?? false),
     );

@@ -22,7 +22,7 @@ export interface Editing<T> {
   onChange(value: T): void;
 }
 
-export const SEARCH_HINT = "All files, or try “PDFs from 2026”";
+export const SEARCH_HINT = "All files";
 
 export const textOf = (value: Value | undefined): string => (typeof value === "string" ? value : "");
 const linesOf = (text: string): string[] =>
@@ -78,6 +78,7 @@ function Control({
 }
 
 const HINTS: Partial<Record<Spec["kind"], string>> = {
+  search: "In plain words, such as “beach photos” or “last year's PDFs over 10 MB”.",
   options: "One a line. The reader's choice is added to the search.",
 };
 const NARROW: Spec["kind"][] = ["choice", "count", "bucket", "source"];
