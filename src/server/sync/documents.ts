@@ -9,7 +9,7 @@ import type { Actor } from "../access/actor.ts";
 import type { Db } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
 import { compress, loadState, NEWEST } from "./log.ts";
-import { merge, type Overlap } from "./merge.ts";
+import { type Merge, merge, type Overlap } from "./merge.ts";
 import type { Room } from "./room.ts";
 import type { Rooms } from "./rooms.ts";
 import { textHash } from "./state.ts";
@@ -21,6 +21,8 @@ export interface Write {
   /** The text that the writer started from, and what they made of it. */
   base: string;
   wanted: string;
+  /** For a writer who knows better than a diff where in the current text their change belongs. */
+  merge?: ((current: string) => Merge) | undefined;
   /** A repeat by the same author changes nothing and gets the first answer. */
   idempotencyKey?: string | undefined;
   /** Runs in the write's own transaction. */
@@ -111,7 +113,7 @@ export class Documents {
       if (repeat) return JSON.parse(repeat.result);
 
       const current = room.state.read();
-      const { edits, overlaps } = merge(write.base, wanted, current.text);
+      const { edits, overlaps } = write.merge?.(current.text) ?? merge(write.base, wanted, current.text);
       if (overlaps.length > 0 && write.kind === "write") {
         const message =
           "Someone changed the same words since that version, so nothing was written. Make the change again on the current text.";

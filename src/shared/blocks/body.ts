@@ -1,12 +1,12 @@
 import { Document, isMap, isScalar, isSeq, Pair, parseDocument, visit } from "yaml";
 import { LIMITS } from "../limits.ts";
 import { BlockError, type Fields, isFields, type Value } from "./types.ts";
+import { TOO_DEEP, toFields } from "./values.ts";
 
 const OPTIONS = { schema: "failsafe", prettyErrors: false, stringKeys: true, logLevel: "error" } as const;
-const TOO_DEEP = `It is nested more than ${LIMITS.blocks.depth} levels deep.`;
 
 /** A block's YAML with the place of each node. Throws a `BlockError` that counts lines from `firstLine`. */
-export function parseBody(body: string, firstLine = 1): Document {
+function parseBody(body: string, firstLine = 1): Document {
   if (body.length > LIMITS.blocks.chars)
     throw new BlockError(`A block holds at most ${LIMITS.blocks.chars.toLocaleString("en")} characters.`);
   const fail = (offset: number | undefined, problem: string): never => {
@@ -36,16 +36,6 @@ export function parseBody(body: string, firstLine = 1): Document {
   return document;
 }
 
-/** JSON, or parsed YAML, as a block's fields: numbers become text, and null is a field left out. */
-export function toValue(json: unknown, depth = 0): Value {
-  if (typeof json !== "object" || json === null) return String(json ?? "");
-  if (depth >= LIMITS.blocks.depth) throw new BlockError(TOO_DEEP);
-  if (Array.isArray(json)) return json.map((item) => toValue(item, depth + 1));
-  const given = Object.entries(json).filter(([, value]) => value !== null && value !== undefined);
-  return Object.fromEntries(given.map(([name, value]) => [name, toValue(value, depth + 1)]));
-}
-
-export const toFields = (json: object): Fields => toValue(json) as Fields;
 export const readBody = (body: string, firstLine?: number): Fields =>
   toFields(parseBody(body, firstLine).toJS());
 

@@ -140,6 +140,32 @@ test("a change merges with typing since its version, and conflicts only on the s
   expect((await get(pageId)).blocks[0]?.block).toMatchObject({ title: "New", text: "Typed" });
 });
 
+test("a change based on an old version lands in its own block, however the others have come and gone", async () => {
+  const { pageId } = await newDocument(owner, driveId);
+  const note = (id: string) => add(pageId, { id, type: "note", text: "Same" });
+  const remove = (blockId: string, more = {}) =>
+    api("DELETE /api/pages/{pageId}/blocks/{blockId}", { pageId, blockId, ...more });
+  for (const id of ["a", "b", "c"]) await note(id);
+  const baseVersion = (await get(pageId)).version;
+  await remove("a");
+  for (const id of ["d", "e"]) await note(id);
+  await update(pageId, "b", { title: "Theirs" });
+  await update(pageId, "c", { title: "Mine" }, { baseVersion });
+  for (const late of [
+    () => update(pageId, "a", { title: "Mine" }, { baseVersion }),
+    () => update(pageId, "b", { title: "Mine" }, { baseVersion }),
+    () => remove("b", { baseVersion }),
+    () => add(pageId, { type: "query" }, { afterBlockId: "a", baseVersion }),
+  ])
+    await expect(late()).rejects.toMatchObject({ status: 409 });
+  expect((await get(pageId)).blocks.map(({ id, block }) => [id, Object(block).title])).toEqual([
+    ["b", "Theirs"],
+    ["c", "Mine"],
+    ["d", undefined],
+    ["e", undefined],
+  ]);
+});
+
 test.each(["", "Intro", "Intro\n"])("calls made at once all land, on %j", async (text) => {
   const { pageId } = await newDocument(owner, driveId, text);
   const ids = ["a", "b", "c", "d", "e", "f", "g", "h"];

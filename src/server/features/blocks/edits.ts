@@ -1,5 +1,4 @@
-import { z } from "zod";
-import { readBody, toFields } from "../../../shared/blocks/body.ts";
+import { readBody } from "../../../shared/blocks/body.ts";
 import { openFence } from "../../../shared/blocks/fences.ts";
 import { blockShape, blockType, entryOf } from "../../../shared/blocks/grammar.ts";
 import { insertAt, type PageBlock, readPage, removeFrom, TOO_MANY } from "../../../shared/blocks/page.ts";
@@ -10,32 +9,20 @@ import { Refusal } from "../../platform/errors.ts";
 import { requireDrive } from "../drives/queries.ts";
 import type { Context } from "../operation.ts";
 import { changeText, requireDocument } from "../pages/text.ts";
+import { adding, changing, type Merger, offsetOf, type Place, removing } from "./merges.ts";
+import type { BlockEdit } from "./schemas.ts";
 import { about, requireTarget } from "./targets.ts";
 
 const NOT_WRITTEN = "Nothing was written.";
 const ATTEMPTS = 5;
 
-/** A block's fields as JSON or YAML. A field that is given as null comes out empty. */
-export const GivenFields = z
-  .union([z.record(z.string(), z.unknown()), z.string()])
-  .transform((given, zod) => {
-    try {
-      if (typeof given === "string") return readBody(normalizeText(given));
-      return toFields(Object.fromEntries(Object.entries(given).map(([name, value]) => [name, value ?? ""])));
-    } catch (error) {
-      if (!(error instanceof BlockError)) throw error;
-      zod.addIssue(error.message);
-      return z.NEVER;
-    }
-  });
-
-export const BlockEdit = z.object({
-  id: z.string().describe("The page's."),
-  title: z.string(),
-  blockId: z.string(),
-  version: z.string().describe("Names the text as you left it: the base of your next write."),
-});
-type BlockEdit = z.infer<typeof BlockEdit>;
+function fieldsOf(given: Fields | string): Fields {
+  try {
+    return typeof given === "string" ? readBody(normalizeText(given)) : given;
+  } catch (error) {
+    throw error instanceof BlockError ? new Refusal("invalid", `${NOT_WRITTEN} ${error.message}`) : error;
+  }
+}
 
 export interface Target {
   pageId: string;
@@ -43,13 +30,19 @@ export interface Target {
   baseVersion?: string | undefined;
 }
 
-function findBlock(blocks: PageBlock[], blockId: string): PageBlock {
-  const found = blocks.find(({ id }) => id === blockId);
-  if (found) return found;
+function noBlock(blockId: string | undefined): never {
   throw new Refusal(
     "not_found",
     `The page as you last saw it has no block "${blockId}". get_page lists them.`,
   );
+}
+
+/** Where a block's fence is wrong, its range holds other text or leaves out some of its own. */
+function wholeBlock(text: string, blockId: string): PageBlock {
+  const block = readPage(text).find(({ id }) => id === blockId) ?? noBlock(blockId);
+  const { error } = openFence(block.source);
+  if (error) throw new Refusal("invalid", `${NOT_WRITTEN} ${error} Mend it with replace_lines.`);
+  return block;
 }
 
 async function readBase(
@@ -61,20 +54,20 @@ async function readBase(
 }
 
 export async function requireBlock(context: Context, target: Target, blockId: string): Promise<PageBlock> {
-  return findBlock(readPage((await readBase(context, target)).text), blockId);
+  return wholeBlock((await readBase(context, target)).text, blockId);
 }
 
 async function editBlocks(
   context: Context,
   target: Target,
-  edit: (text: string, driveId: string) => Promise<{ text: string; blockId: string }>,
+  edit: (text: string, driveId: string) => Promise<{ text: string; blockId: string; merge: Merger }>,
 ): Promise<BlockEdit> {
   const { id, title, driveId } = await requireDocument(context, target.pageId, "editor");
   for (let attempt = 1; ; attempt++) {
     const base = await readBase(context, target);
-    const { text, blockId } = await edit(base.text, driveId);
+    const { text, blockId, merge } = await edit(base.text, driveId);
     try {
-      const { view } = await changeText(context, id, { baseVersion: base.version, edit: () => text });
+      const { view } = await changeText(context, id, { baseVersion: base.version, edit: () => text, merge });
       return { id, title, blockId, version: view };
     } catch (error) {
       // A caller who named no version meant whatever is current, which has just changed.
@@ -109,15 +102,14 @@ function completed(id: string, { type, ...fields }: Fields, bucketId: string): F
   return Object.assign({ id, type: blockType(type) }, fields, { id }, bucket);
 }
 
-interface Addition {
-  block: Fields;
+interface Addition extends Place {
+  block: Fields | string;
   bucketId?: string | undefined;
-  afterBlockId?: string | undefined;
-  beforeBlockId?: string | undefined;
 }
 
 export function addBlock(context: Context, input: Target & Addition): Promise<BlockEdit> {
-  const { pageId, block, bucketId, afterBlockId, beforeBlockId } = input;
+  const { pageId, bucketId, afterBlockId, beforeBlockId } = input;
+  const block = fieldsOf(input.block);
   if (afterBlockId && beforeBlockId)
     throw new Refusal("invalid", "Give afterBlockId or beforeBlockId, not both.");
   return editBlocks(context, input, async (base, driveId) => {
@@ -126,15 +118,12 @@ export function addBlock(context: Context, input: Target & Addition): Promise<Bl
     if (blocks.some(({ id }) => id === blockId))
       throw new Refusal("invalid", `${NOT_WRITTEN} id: the page has a block with this id. Leave it out.`);
     const source = await checkedSource(context, pageId, completed(blockId, block, bucketId ?? driveId));
-    const at = beforeBlockId
-      ? findBlock(blocks, beforeBlockId).from
-      : afterBlockId
-        ? findBlock(blocks, afterBlockId).to
-        : base.length;
+    const at = offsetOf(base, input) ?? noBlock(beforeBlockId ?? afterBlockId);
     const text = insertAt(base, at, source);
     const after = readPage(text);
     if (after.at(-1)?.isOverLimit) throw new Refusal("too_large", `${NOT_WRITTEN} ${TOO_MANY}`);
-    if (after.some((added) => added.id === blockId && added.block)) return { text, blockId };
+    if (after.some((added) => added.id === blockId && added.block))
+      return { text, blockId, merge: adding(blockId, source, input) };
     throw new Refusal(
       "invalid",
       `${NOT_WRITTEN} A code fence or a comment above that place is never closed.`,
@@ -146,9 +135,10 @@ export function updateBlock(
   context: Context,
   input: Target & Pick<Addition, "block" | "bucketId"> & { blockId: string },
 ): Promise<BlockEdit> {
-  const { pageId, blockId, block, bucketId } = input;
+  const { pageId, blockId, bucketId } = input;
+  const block = fieldsOf(input.block);
   return editBlocks(context, input, async (base, driveId) => {
-    const old = requireWhole(findBlock(readPage(base), blockId));
+    const old = wholeBlock(base, blockId);
     const type = block.type || old.fields?.type;
     const known = blockShape(type)?.fields ?? {};
     const kept = Object.entries(old.fields ?? {}).filter(([name]) => entryOf(known, name));
@@ -156,21 +146,18 @@ export function updateBlock(
     const bucket = old.block && "bucketId" in old.block ? driveId : (bucketId ?? driveId);
     const fields = completed(blockId, { ...Object.fromEntries(kept), ...block, type }, bucket);
     const source = await checkedSource(context, pageId, fields, old);
-    return { text: base.slice(0, old.from) + source + base.slice(old.to), blockId };
+    return {
+      text: base.slice(0, old.from) + source + base.slice(old.to),
+      blockId,
+      merge: changing(old, source),
+    };
   });
-}
-
-/** Where a block's fence is wrong, its range holds other text or leaves out some of its own. */
-export function requireWhole(block: PageBlock): PageBlock {
-  const { error } = openFence(block.source);
-  if (error) throw new Refusal("invalid", `${NOT_WRITTEN} ${error} Mend it with replace_lines.`);
-  return block;
 }
 
 export function deleteBlock(context: Context, input: Target & { blockId: string }): Promise<BlockEdit> {
   const { blockId } = input;
-  return editBlocks(context, input, async (base) => ({
-    text: removeFrom(base, requireWhole(findBlock(readPage(base), blockId))),
-    blockId,
-  }));
+  return editBlocks(context, input, async (base) => {
+    const old = wholeBlock(base, blockId);
+    return { text: removeFrom(base, old), blockId, merge: removing(old) };
+  });
 }

@@ -1,22 +1,15 @@
 import { z } from "zod";
 import { BLOCKS } from "../../../shared/blocks/grammar.ts";
-import { readPage } from "../../../shared/blocks/page.ts";
 import { Id } from "../fields.ts";
 import { operation } from "../operation.ts";
 import { describePage } from "../pages/describe.ts";
 import { requireDocument } from "../pages/text.ts";
 import { numberLines, PageLines, readLines } from "../pages/tools.ts";
-import {
-  addBlock,
-  BlockEdit,
-  deleteBlock,
-  GivenFields,
-  requireBlock,
-  requireWhole,
-  updateBlock,
-} from "./edits.ts";
 import { BLOCK_MANUAL } from "./manual.ts";
-import { BlockSummary, PageRun, runPage, summarizeBlock } from "./run.ts";
+import { BlockSummary, blocksOf, PageRun, runPage, summarizeBlock } from "./run.ts";
+import { BlockEdit, GivenFields } from "./schemas.ts";
+
+const edits = (): Promise<typeof import("./edits.ts")> => import("./edits.ts");
 
 const baseVersion = z
   .string()
@@ -45,7 +38,7 @@ export const blockOperations = [
       const lines = numberLines(text, 1);
       // A model has the YAML among the lines, and need not be sent it twice.
       const repeat = !context.turn || !lines.complete;
-      const blocks = readPage(text).map((found) => ({
+      const blocks = (await blocksOf(text)).map((found) => ({
         ...summarizeBlock(found),
         block: repeat ? found.block : undefined,
       }));
@@ -68,7 +61,7 @@ export const blockOperations = [
       baseVersion,
     }),
     output: BlockEdit,
-    handler: addBlock,
+    handler: async (context, input) => (await edits()).addBlock(context, input),
   }),
   operation({
     name: "update_page_block",
@@ -85,7 +78,7 @@ export const blockOperations = [
       baseVersion,
     }),
     output: BlockEdit,
-    handler: updateBlock,
+    handler: async (context, input) => (await edits()).updateBlock(context, input),
   }),
   operation({
     name: "delete_page_block",
@@ -97,12 +90,12 @@ export const blockOperations = [
     output: BlockEdit,
     async affects(context, input) {
       const { title } = await requireDocument(context, input.pageId, "editor");
-      const { block } = requireWhole(await requireBlock(context, input, input.blockId));
+      const { block } = await (await edits()).requireBlock(context, input, input.blockId);
       if (!block) return `Remove a broken block from “${title}”?`;
       const name = ("title" in block && block.title) || ("query" in block && block.query);
       return `Remove the ${BLOCKS[block.type].label} block ${name ? `“${name}” ` : ""}from “${title}”?`;
     },
-    handler: deleteBlock,
+    handler: async (context, input) => (await edits()).deleteBlock(context, input),
   }),
   operation({
     name: "run_page",

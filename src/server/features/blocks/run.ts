@@ -6,7 +6,7 @@ import {
   type TotalsAsk,
   totalsAsk,
 } from "../../../shared/blocks/asks.ts";
-import { type PageBlock, readPage } from "../../../shared/blocks/page.ts";
+import type { PageBlock } from "../../../shared/blocks/page.ts";
 import type { Block, BlockOf } from "../../../shared/blocks/types.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { Refusal } from "../../platform/errors.ts";
@@ -56,6 +56,10 @@ export type BlockRun = z.infer<typeof BlockRun>;
 
 export const PageRun = z.object({ id: z.string(), title: z.string(), blocks: z.array(BlockRun) });
 export type PageRun = z.infer<typeof PageRun>;
+
+/** The YAML and Markdown parsers load on first use. */
+export const blocksOf = async (text: string): Promise<PageBlock[]> =>
+  (await import("../../../shared/blocks/page.ts")).readPage(text);
 
 export function summarizeBlock(found: PageBlock): z.infer<typeof BlockSummary> {
   const { id, block, fields, startLine, endLine, error } = found;
@@ -128,7 +132,7 @@ export async function runPage(context: Context, pageId: string): Promise<PageRun
   const page = await requireDocument(context, pageId, "viewer");
   const answers = new Map<string, Result>();
   const blocks: BlockRun[] = [];
-  for (const found of readPage((await context.documents.read(pageId)).text)) {
+  for (const found of await blocksOf((await context.documents.read(pageId)).text)) {
     const { block } = found;
     const summary = { ...summarizeBlock(found), title: block && "title" in block ? block.title : undefined };
     try {

@@ -3,7 +3,6 @@ import { hasText } from "../../../shared/page-types.ts";
 import { Page, PageType, TreeItem } from "../../../shared/pages.ts";
 import { isoTime } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
-import { withQueryBlock } from "../blocks/query-text.ts";
 import { Id, listOf, Paging, Title } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 import { Events, Feed } from "../replies.ts";
@@ -86,6 +85,7 @@ export const pageOperations = [
     async handler(context, { queryText, bucketId, ...input }) {
       if (queryText?.trim()) {
         if (input.type !== "DOCUMENT") throw new Refusal("invalid", "Only a DOCUMENT takes queryText.");
+        const { withQueryBlock } = await import("../blocks/query-text.ts");
         input.content = await withQueryBlock(context, {
           ...input,
           queryText,

@@ -16,6 +16,7 @@ interface TextChange {
   /** Makes the wanted text from the text of `baseVersion`. */
   edit(base: string): string;
   kind?: Write["kind"];
+  merge?: Write["merge"];
   idempotencyKey?: string | undefined;
 }
 
@@ -30,6 +31,7 @@ export async function changeText(context: Context, pageId: string, change: TextC
       kind: change.kind ?? "write",
       base,
       wanted: change.edit(base),
+      merge: change.merge,
       idempotencyKey: change.idempotencyKey,
       async alongside(trx, { before, after }) {
         if (before !== after) await context.turn?.changed(trx, { kind: "edited", pageId, before, after });
