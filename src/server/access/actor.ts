@@ -30,6 +30,7 @@ export interface Actor {
   rights: Rights;
   /** Set when it acts through an API key. */
   keyScopes?: readonly KeyScope[];
+  keyId?: string | undefined;
 }
 
 const SCOPE_OF_EFFECT: Record<Effect, KeyScope> = { read: "read", write: "write", destructive: "delete" };

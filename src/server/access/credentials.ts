@@ -41,10 +41,10 @@ export async function authenticate(db: Db, { kind, token }: Credential): Promise
   if (kind === "key") {
     const key = await users
       .innerJoin("apiKeys", "apiKeys.userId", "users.id")
-      .select("scopes")
+      .select(["scopes", "apiKeys.id as keyId"])
       .where("tokenHash", "=", hashToken(token))
       .executeTakeFirst();
-    return key && actorOf(db, key, JSON.parse(key.scopes));
+    return key && { ...(await actorOf(db, key, JSON.parse(key.scopes))), keyId: key.keyId };
   }
   const user = await users
     .innerJoin("sessions", "sessions.userId", "users.id")
@@ -52,6 +52,11 @@ export async function authenticate(db: Db, { kind, token }: Credential): Promise
     .where("expiresAt", ">", Date.now())
     .executeTakeFirst();
   return user && actorOf(db, user);
+}
+
+/** What was set going through a key ends with it. */
+export async function isRevoked(db: Db, { keyId }: Pick<Actor, "keyId">): Promise<boolean> {
+  return !!keyId && !(await db.selectFrom("apiKeys").select("id").where("id", "=", keyId).executeTakeFirst());
 }
 
 /** One look-up for each credential and change, however many streams the credential has open. */

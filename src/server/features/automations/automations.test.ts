@@ -200,3 +200,26 @@ test("a restart in the middle of an agent's turn does not ask again", async () =
   expect(await logOf(id)).toMatchObject([{ state: "failed" }]);
   expect(model.requests).toHaveLength(1);
 });
+
+test("what a key set going ends with the key: its automation, and its turn", async () => {
+  const driveId = await newDrive(owner);
+  const key = await keyOf(owner, ["read", "write", "agent:run"]);
+  const { id: automationId } = await automate(driveId, "", TAG, key);
+  const agentId = await newAgent(owner, driveId);
+  const thinking = gate();
+  model.script(() => thinking.opened.then(() => call("create_page", { title: "Too late" })));
+  await send(key, agentId);
+  await expect.poll(() => model.requests).toHaveLength(1);
+  await api("DELETE /api/keys/{keyId}", { keyId: key.id });
+  thinking.open();
+  await expect
+    .poll(
+      async () => (await api("GET /api/pages/{pageId}/turns", { pageId: agentId })).items[0].error?.message,
+    )
+    .toContain("revoked");
+  expect((await api("GET /api/search", { q: "Too late", driveId })).items).toEqual([]);
+  expect((await arrive(driveId, "a.txt")).file.tags).toEqual([]);
+  expect((await automationsOf(driveId))[0].problem).toContain("revoked");
+  await api("PATCH /api/automations/{automationId}", { automationId, enabled: true });
+  expect((await arrive(driveId, "b.txt")).file.tags).toEqual(["finance"]);
+});

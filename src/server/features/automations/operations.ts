@@ -48,7 +48,7 @@ async function authorize(
   driveId: string,
   action: AutomationAction,
   since: number | null,
-): Promise<Pick<AutomationRow, "action" | "since" | "ownerId" | "keyScopes" | "confined">> {
+): Promise<Pick<AutomationRow, "action" | "since" | "ownerId" | "keyScopes" | "keyId" | "confined">> {
   const { actor, turn } = tree;
   await requireAction(tree, driveId, action);
   const tool = TOOL_OF[action.type];
@@ -58,6 +58,7 @@ async function authorize(
     since: mayRun ? since : null,
     ownerId: actor.userId,
     keyScopes: actor.keyScopes ? JSON.stringify(actor.keyScopes) : null,
+    keyId: actor.keyId ?? null,
     confined: turn ? 1 : 0,
   };
 }

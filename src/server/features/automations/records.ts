@@ -1,6 +1,6 @@
 import type { AutomationAction } from "../../../shared/automations.ts";
 import { type Actor, barred } from "../../access/actor.ts";
-import { memberActor } from "../../access/credentials.ts";
+import { isRevoked, memberActor } from "../../access/credentials.ts";
 import type { Db } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import type { Tables } from "../../platform/tables.ts";
@@ -51,7 +51,7 @@ export async function requireAction(
 
 /** Who an automation acts as: its owner with the rights that they hold now, within the limits that it was made under. */
 export async function actorOf(db: Db, row: AutomationRow): Promise<Actor> {
-  const owner = await memberActor(db, row.ownerId);
+  const owner = { ...(await memberActor(db, row.ownerId)), keyId: row.keyId ?? undefined };
   const keyScopes = row.keyScopes ? JSON.parse(row.keyScopes) : undefined;
   if (!row.confined) return { ...owner, keyScopes };
   const target = db.selectFrom("pages").select("scopeId");
@@ -62,6 +62,8 @@ export async function actorOf(db: Db, row: AutomationRow): Promise<Actor> {
 
 /** Why an automation cannot run as this actor, in words that any reader of its drive may see. */
 export async function problemOf(db: Db, actor: Actor, row: AutomationRow): Promise<string | null> {
+  if (await isRevoked(db, actor))
+    return "The API key that set it up has been revoked. Turn it off and on to take it over.";
   const action = actionOf(row);
   try {
     await requireAction({ db, actor }, row.driveId, action);

@@ -1,5 +1,6 @@
 import type { Confirm } from "../../../shared/conversations.ts";
 import type { Actor } from "../../access/actor.ts";
+import { isRevoked } from "../../access/credentials.ts";
 import { atLeast, loadRights, type Rights, readersOf, scopesSharedByReaders } from "../../access/rights.ts";
 import { TurnFailure } from "../../agent/budget.ts";
 import type { Db } from "../../platform/database.ts";
@@ -33,6 +34,8 @@ export interface Reach {
 }
 
 export async function loadReach(db: Db, { pageId }: Conversation, run: RunRecord): Promise<Reach> {
+  if (await isRevoked(db, run.request))
+    throw new TurnFailure("forbidden", "The API key that asked has been revoked.");
   const own = await loadRights(db, run.askerId);
   if (!pageId) return { open: own, own, scopeId: undefined };
   const page = await db
@@ -121,7 +124,13 @@ export function guardedContext(
   };
   return {
     ...services,
-    actor: { userId: run.askerId, author, rights: open, keyScopes: run.request.keyScopes },
+    actor: {
+      userId: run.askerId,
+      author,
+      rights: open,
+      keyScopes: run.request.keyScopes,
+      keyId: run.request.keyId,
+    },
     turn,
   };
 }

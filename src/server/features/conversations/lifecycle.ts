@@ -18,7 +18,7 @@ import {
   saveRun,
 } from "./records.ts";
 
-export type NewTurn = Omit<RunRequest, "question" | "keyScopes"> &
+export type NewTurn = Omit<RunRequest, "question" | "keyScopes" | "keyId"> &
   Pick<Message, "content" | "retryOf" | "attachments"> & { id?: string | undefined };
 
 /** The turn that would come next in a conversation. */
@@ -42,6 +42,7 @@ export function draftRun(
     request: {
       ...request,
       keyScopes: actor.keyScopes,
+      keyId: actor.keyId,
       question: { ...question, createdAt: isoTime(createdAt) },
     },
     exposure: { askerId, scopes: [], inherited: [], audience: [] },

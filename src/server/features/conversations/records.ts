@@ -32,6 +32,7 @@ export interface RunRequest {
   /** The bucket that the asker chose. */
   bucketId?: string;
   keyScopes?: readonly KeyScope[];
+  keyId?: string | undefined;
   /** Nobody is there to answer a card. */
   unattended?: boolean;
   /** The agent speaks up of itself: the question is neither shown to people nor put to the model. */

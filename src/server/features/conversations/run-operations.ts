@@ -69,7 +69,7 @@ export const runOperations = [
     async handler(context, { runId: retryOf, id }) {
       const { run, conversation } = await requireRun(context, retryOf, "editor");
       requireEnded(run);
-      const { question, keyScopes: _, ...request } = run.request;
+      const { question, keyScopes: _, keyId: __, ...request } = run.request;
       const { content, attachments } = question;
       const pageContext = run.askerId === context.actor.userId ? run.request.pageContext : undefined;
       const turn = { ...request, id, content, attachments, retryOf, pageContext };

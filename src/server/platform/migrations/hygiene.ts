@@ -18,6 +18,7 @@ export interface HygieneTables {
     ownerId: string;
     /** A JSON array, if it was set up through an API key. */
     keyScopes: string | null;
+    keyId: string | null;
     /** 1 if an agent set it up, which keeps it to the drive's own scope and its folder's. */
     confined: Flag;
     createdAt: number;
@@ -55,6 +56,7 @@ export async function hygiene({ schema }: Db): Promise<void> {
     .addColumn("since", "bigint")
     .addColumn("ownerId", "text", ownedBy("users"))
     .addColumn("keyScopes", "text")
+    .addColumn("keyId", "text")
     .addColumn("confined", "integer", required)
     .addColumn("createdAt", "bigint", required)
     .execute();
