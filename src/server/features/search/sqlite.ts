@@ -31,6 +31,9 @@ const FTS_TABLES = [
   "searchEmphasis",
 ] as const;
 
+/** So few pages are quicker scored than looked up step by step. A short word may be the start of many others. */
+const FEW_PAGES = 200;
+const UNFINISHED_CHARS = 4;
 const MAPPED_BYTES = 2 ** 31 - 2 ** 16;
 
 const quote = (text: string): string => `"${text.replaceAll('"', '""')}"`;
@@ -73,6 +76,9 @@ export function openSqliteStore(settings: Settings): Store {
   for (const file of ["main", "search"]) both.pragma(`${file}.mmap_size = ${MAPPED_BYTES}`);
   const db: Db = new Kysely({ dialect: sqliteDialect(both) });
   const writer: Db = new Kysely({ dialect: sqliteDialect(index) });
+  const countHolding = both
+    .prepare(`select count(*) from (select 1 from searchWords(?) limit ${FEW_PAGES})`)
+    .pluck();
   let vectors: Promise<void> | undefined;
   return {
     db,
@@ -104,6 +110,8 @@ export function openSqliteStore(settings: Settings): Store {
     ) => sql`select rowid as num, bm25(searchWords) as rank from searchWords(${wordQuery(terms)})
       order by 2, 1 desc limit -1 offset 0`,
     dwellingOn(term) {
+      const held = term.word.length > UNFINISHED_CHARS ? Number(countHolding.get(quote(term.word))) : 0;
+      if (held > 0 && held < FEW_PAGES) return undefined;
       const steps = STEPS.map((step) => {
         const marked = {
           word: step + term.word,

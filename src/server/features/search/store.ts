@@ -56,8 +56,8 @@ export interface Store {
   matching(where: "searchTitles" | "searchWords", terms: Term[]): Selection;
   /** Selects them with a `rank`, in its order and then the newest first. A lower rank is better. */
   ranking(terms: Term[]): Selection;
-  /** Selects the pages that dwell on a term, those that do so most first, where that is indexed. Some may repeat. */
-  dwellingOn?(term: Term): Selection;
+  /** Selects the pages that dwell on a term, those that do so most first, where that saves time. Some may repeat. */
+  dwellingOn?(term: Term): Selection | undefined;
   /** The cosine distance from this vector to a row of `embeddings` that has as many dimensions. */
   distance(vector: number[]): Promise<RawBuilder<number>>;
   /** Selects the `num` of every page whose key or text holds the needle, and perhaps of others. */

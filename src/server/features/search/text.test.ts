@@ -41,12 +41,12 @@ test("pages that dwell on a word come first, in one order whatever the limit", a
   const counts = [3, 24, 1, 12, 6];
   const driveId = await driveWith(
     Object.fromEntries(
-      counts.map((count) => [`No. ${count}`, "otter otters ".repeat(count) + "reed ".repeat(400)]),
+      counts.map((count) => [`No. ${count}`, "owl owls ".repeat(count) + "reed ".repeat(400)]),
     ),
   );
   const all = counts.toSorted((a, b) => b - a).map((count) => `No. ${count}`);
   for (const limit of [1, 2, 4, 20])
-    expect(await titles(driveId, "otters", owner, limit)).toEqual(all.slice(0, limit));
+    expect(await titles(driveId, "owls", owner, limit)).toEqual(all.slice(0, limit));
 });
 
 test("every word must be there, in the title or the text, and only the last may be unfinished", async () => {
