@@ -38,11 +38,10 @@ test("an exact title is on top, then other titles, then text by rank", async () 
 });
 
 test("pages that dwell on a word come first, in one order whatever the limit", async () => {
-  const counts = [3, 24, 1, 12, 6];
+  const counts = [3, 12, 1, 4, 6];
+  const padding = Array.from({ length: 400 }, (_, index) => `reed${index}`).join(" ");
   const driveId = await driveWith(
-    Object.fromEntries(
-      counts.map((count) => [`No. ${count}`, "owl owls ".repeat(count) + "reed ".repeat(400)]),
-    ),
+    Object.fromEntries(counts.map((count) => [`No. ${count}`, "owl owls ".repeat(count) + padding])),
   );
   const all = counts.toSorted((a, b) => b - a).map((count) => `No. ${count}`);
   for (const limit of [1, 2, 4, 20])
