@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import type { Page } from "playwright-core";
-import { launchChromium } from "../e2e/support/browser.ts";
+import { launchChromium } from "../e2e/support/chromium.ts";
 import { newDrive, type Person } from "../test/support/people.ts";
 import { percentile, type Row, sideBySide } from "./results.ts";
 import { startCoterie } from "./servers.ts";
