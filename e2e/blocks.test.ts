@@ -156,6 +156,7 @@ browserSuite("blocks", (app) => {
     );
     const other = await openEditor(app, app.owner, pageId);
     const formOf = async (where: Page) => {
+      await expect.poll(() => button(where, "Edit block").count()).toBe(2);
       await button(where, "Edit block").first().click();
       return where.getByRole("dialog");
     };

@@ -1,6 +1,6 @@
 import type { EditorView } from "@codemirror/view";
 import { Code, Ellipsis, SlidersHorizontal, Trash2 } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactNode, useDeferredValue } from "react";
 import { createPortal } from "react-dom";
 import { removeBlock } from "../../editor/blocks/keys.ts";
 import type { Placed } from "../../editor/blocks/placed.ts";
@@ -46,10 +46,12 @@ function Controls({ view, dom }: { view: EditorView; dom: HTMLElement }): ReactN
 }
 
 const Hosted = memo(function Hosted({ view, readOnly, host }: Props & { host: Host }): ReactNode {
+  // Menus are slow to mount, and the block's request need not wait for them.
+  const settled = useDeferredValue(true, false);
   return createPortal(
     <div className={cx("relative py-1.5", host.isSelected && "md-block-selected")}>
       <BlockView source={host.source} isOverLimit={host.isOverLimit} />
-      {!readOnly && !host.showsSource && <Controls view={view} dom={host.dom} />}
+      {settled && !readOnly && !host.showsSource && <Controls view={view} dom={host.dom} />}
     </div>,
     host.dom,
   );
