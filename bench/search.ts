@@ -90,7 +90,12 @@ export async function benchSearch(): Promise<Row[]> {
     const ranked: Row[] = [];
     for (const kind of ["rare", "two-word", "common"] as const) {
       // The two find different forms of a word, and rank differently.
-      const times = await race(queries[kind], text, peerText, (found) => found.length > 0 || kind === "rare");
+      const times = await race(
+        queries[kind],
+        text,
+        peerText,
+        (found, expected) => found.length > 0 || expected.length === 0 || kind === "rare",
+      );
       ranked.push(row(`Ranked search, ${kind}`, times, "PostgreSQL GIN"));
     }
     return [
