@@ -60,7 +60,7 @@ browserSuite(
       expect(await checklist.getByRole("img", { name: "Done" }).count()).toBe(3);
       await main.getByRole("link", { name: "invoice-may.txt" }).waitFor();
       await turnIs(page, "completed");
-      await button(lastTurn(page), "Undo").click();
+      await button(lastTurn(page), "Undo this turn").click();
       await main.getByText("in the trash").first().waitFor();
     });
 
