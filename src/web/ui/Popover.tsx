@@ -8,10 +8,20 @@ interface Props extends Pick<Radix.PopoverProps, "open" | "onOpenChange"> {
   label: string;
   align?: "start" | "center" | "end";
   className?: string;
+  /** Runs once it has closed and given focus back, so it may move focus. */
+  onClosed?: () => void;
   children: ReactNode;
 }
 
-export function Popover({ trigger, label, align = "end", className, children, ...state }: Props): ReactNode {
+export function Popover({
+  trigger,
+  label,
+  align = "end",
+  className,
+  onClosed,
+  children,
+  ...state
+}: Props): ReactNode {
   return (
     <Radix.Root {...state}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
@@ -20,6 +30,7 @@ export function Popover({ trigger, label, align = "end", className, children, ..
           aria-label={label}
           align={align}
           sideOffset={4}
+          onCloseAutoFocus={() => onClosed && queueMicrotask(onClosed)}
           collisionPadding={8}
           className={cx(
             "floating max-h-(--radix-popper-available-height) max-w-[calc(100vw-1rem)] overflow-y-auto",

@@ -15,7 +15,7 @@ import type { Run } from "../conversations/run.ts";
 import type { DriveRow } from "../drives/queries.ts";
 import { libraryChoice } from "../intelligence/models.ts";
 import { modelFor } from "../models/resolve.ts";
-import type { Context } from "../operation.ts";
+import { type Context, requireAllowed } from "../operation.ts";
 import { escapeText } from "../transfer/markdown.ts";
 import { reviewBuild } from "./builder.ts";
 import { catalogOf } from "./catalog.ts";
@@ -44,6 +44,8 @@ async function mentionedPeople({ services, record }: Run, workspaceId: string): 
 /** Ends the turn if its asker may no longer use the panel, or the agent has been switched off in its bucket. */
 async function bucketOf(record: RunRecord, { db, actor }: Context): Promise<DriveRow> {
   try {
+    // The history and the catalog reach the model without any tool.
+    requireAllowed(actor, "library", "read");
     await requireChat({ db, actor }, record);
     // Choosing a bucket does not count as having read from it.
     return await requireAgentBucket({ db, actor }, record.request.bucketId ?? notFound("drive"));

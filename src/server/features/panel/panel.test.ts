@@ -12,7 +12,7 @@ import {
   switchOn,
   tell,
 } from "../../../../test/support/panel.ts";
-import { invite, newDocument, newDrive } from "../../../../test/support/people.ts";
+import { invite, keyOf, newDocument, newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 
 const model = await scriptedModel();
@@ -127,6 +127,13 @@ test("a switch that is off, or an admin's limit, is a 403 that names it, and end
   });
   await limit(null);
   expect((await exchange(member, chat, "Hello")).done.status).toBe("completed");
+});
+
+test("a key that may not read gets no answer from what earlier turns found", async () => {
+  const { member, chat } = await start();
+  const { done } = await exchange(await keyOf(member, ["write", "agent:run"]), chat, "What did we find?");
+  expect(done.error).toEqual({ code: "forbidden", message: 'This API key lacks the "read" scope.' });
+  expect(model.requests).toEqual([]);
 });
 
 test("a follow-up gets the catalog as it is now, without what was trashed or closed", async () => {

@@ -65,6 +65,7 @@ function Docked({ workspaceId }: { workspaceId: string }): ReactNode {
   const place = front.use();
   const shown = chats?.find(({ id }) => id === place?.id);
   const [history, setHistory] = useState(false);
+  const chosen = useRef<PanelChat>(undefined);
   const start = useMutation({ mutationFn: () => dock.start(), onError: toastError });
   const agentButton = useRef<HTMLButtonElement>(null);
   /** Where the focus was when the shortcut opened the panel. */
@@ -155,6 +156,10 @@ function Docked({ workspaceId }: { workspaceId: string }): ReactNode {
           className="w-96"
           open={history}
           onOpenChange={setHistory}
+          onClosed={() => {
+            if (chosen.current) dock.open(chosen.current);
+            chosen.current = undefined;
+          }}
           trigger={
             <Button variant="ghost" size="sm" icon={HistoryIcon} aria-label="Agent history">
               <span className={cx(!!chats?.length && "max-sm:hidden")}>History</span>
@@ -164,8 +169,8 @@ function Docked({ workspaceId }: { workspaceId: string }): ReactNode {
           <History
             dock={dock}
             onOpen={(chat) => {
+              chosen.current = chat;
               setHistory(false);
-              dock.open(chat);
             }}
           />
         </Popover>

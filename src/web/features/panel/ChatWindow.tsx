@@ -68,7 +68,12 @@ export default function ChatWindow({ dock, chat, focus, onLeave }: Props): React
 
   const standing = standingOf(chat);
   const unseen = standing === "Done" || standing === "Failed" ? chat.turn?.runId : undefined;
-  const markSeen = useEffectEvent((seen: string): void => dock.setView(chat, { seen }));
+  const marked = useRef<string>(undefined);
+  // Once only, or a failure to save it would be tried again without end.
+  const markSeen = useEffectEvent((seen: string): void => {
+    if (marked.current !== seen) dock.setView(chat, { seen });
+    marked.current = seen;
+  });
   useEffect(() => {
     if (unseen) markSeen(unseen);
   }, [unseen]);
