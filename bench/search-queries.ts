@@ -35,7 +35,8 @@ export function drawQueries(pages: Text[]): Queries {
   const rare = words.filter(([, count]) => count <= 20).map(([word]) => word);
   // Words that stand together somewhere, as those that people search for do.
   const pairs = evenly(pages, 200).flatMap(({ content }) => {
-    const found = content.slice(content.length / 2).match(/\b[a-z]{5,14} [a-z]{5,14}\b/g) ?? [];
+    const found =
+      content.slice(content.indexOf(" ", content.length / 2)).match(/\b[a-z]{5,14} [a-z]{5,14}\b/g) ?? [];
     return found.find((pair) => !pair.split(" ").some(isFiller)) ?? [];
   });
   return {
