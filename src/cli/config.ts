@@ -1,10 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { parse } from "node:path";
-import { ApiError } from "../shared/client.ts";
 import type { StudySummary } from "../shared/studies/configs.ts";
 import { isRecord } from "../shared/studies/state.ts";
 import type { State } from "../shared/studies/study.ts";
-import { withServer } from "./connection.ts";
+import { withDeleteScope, withServer } from "./connection.ts";
 import { ask, print, printable } from "./terminal.ts";
 
 interface UploadOptions {
@@ -17,7 +16,7 @@ interface UploadOptions {
   json?: boolean;
 }
 
-function parseMetadata(text: string): State {
+export function parseMetadata(text: string): State {
   try {
     const value: unknown = JSON.parse(text);
     if (isRecord(value)) return value;
@@ -84,9 +83,6 @@ export async function remove(
     const answer = await ask(`Move ${studyId} and its data to the trash? [y/N] `, "--force");
     if (!/^y(es)?$/i.test(answer.trim())) throw new Error("Cancelled.");
   }
-  await withServer((api) => api("DELETE /api/studies/{studyId}", { studyId })).catch((error: unknown) => {
-    if (!(error instanceof ApiError && error.message.includes('"delete" scope'))) throw error;
-    throw new Error(`${error.message} Run \`coterie login --scopes read,write,delete,agent:run\`.`);
-  });
+  await withDeleteScope((api) => api("DELETE /api/studies/{studyId}", { studyId }));
   print(json, { deleted: studyId }, [`Moved ${studyId} to the trash.`]);
 }

@@ -75,3 +75,11 @@ export async function withServer<T>(work: (api: Client) => Promise<T>): Promise<
   const login = await findLogin();
   return talkingTo(login.url, () => work(clientOf(login)));
 }
+
+/** `withServer`, for work that needs the scope that `login` leaves out unless asked. */
+export function withDeleteScope<T>(work: (api: Client) => Promise<T>): Promise<T> {
+  return withServer(work).catch((error: unknown) => {
+    if (!(error instanceof ApiError && error.message.includes('"delete" scope'))) throw error;
+    throw new Error(`${error.message} Run \`coterie login --scopes read,write,delete,agent:run\`.`);
+  });
+}

@@ -3,7 +3,7 @@ import { mkdir, rename, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { EXPORT_FILES, type ExportFormat, exportName } from "../shared/studies/exports.ts";
-import { withServer } from "./connection.ts";
+import { withDeleteScope, withServer } from "./connection.ts";
 import { ask, print, withProgress } from "./terminal.ts";
 
 interface ExportOptions {
@@ -51,7 +51,7 @@ export async function deleteParticipant(
 ): Promise<void> {
   if (!force && !/^y/i.test(await ask(`Delete ${participant}'s data for good? [y/N] `, "--force")))
     throw new Error("Nothing was deleted.");
-  const result = await withServer((api) =>
+  const result = await withDeleteScope((api) =>
     api("DELETE /api/studies/{studyId}/participants/{participant}", { studyId, participant, withShared }),
   );
   const kept =

@@ -5,11 +5,13 @@ import { addClientCommands } from "./client.ts";
 import { addConfigCommands } from "./config-commands.ts";
 import { addDataCommands } from "./data-commands.ts";
 import { addHostCommands } from "./host.ts";
+import { addMediaCommands } from "./media-commands.ts";
 
 const { description, version } = createRequire(import.meta.url)("../../package.json");
 const program = new Command("coterie").description(description).version(version);
 addHostCommands(program);
 addClientCommands(program);
+addMediaCommands(program);
 addDataCommands(program, addConfigCommands(program));
 
 try {

@@ -2,11 +2,11 @@ import { createHash } from "node:crypto";
 import { createReadStream, type ReadStream } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { ApiError, type Client, type Connection } from "../shared/client.ts";
+import { ApiError, type Client } from "../shared/client.ts";
 import { LIMITS } from "../shared/limits.ts";
 import { counted, isLeftOut, isLitter } from "../shared/transfer.ts";
 import { sendFile } from "../shared/uploads.ts";
-import { clientOf, findLogin, talkingTo } from "./connection.ts";
+import { clientOf, findLogin, type Login, talkingTo } from "./connection.ts";
 import { megabytes, print, printable, withProgress } from "./terminal.ts";
 
 interface Options {
@@ -79,12 +79,14 @@ async function hashOf(path: string): Promise<string> {
   return hash.digest("hex");
 }
 
-async function send(
-  connection: Connection,
+/** Gives the id of the file's page. */
+export async function sendLocal(
+  { url, key }: Login,
   driveId: string,
   file: Local,
   onProgress: (bytes: number) => void,
-): Promise<void> {
+): Promise<string> {
+  const connection = { url, headers: { authorization: `Bearer ${key}` } };
   const { from, path, size, mtimeMs } = file;
   let stream: ReadStream | undefined;
   // tus opens the stream's path again for each chunk, and reports a failure to.
@@ -98,14 +100,14 @@ async function send(
     open,
     whole: () => readFile(from),
   };
-  await sendFile(connection, outgoing, { onProgress }).finally(() => stream?.destroy());
+  const pageId = await sendFile(connection, outgoing, { onProgress }).finally(() => stream?.destroy());
   if ((await stat(from)).mtimeMs !== mtimeMs)
     throw new Error("It changed while it was being sent. Upload it again.");
+  return pageId;
 }
 
 export async function uploadPaths(paths: string[], { drive, to = "", json }: Options): Promise<void> {
   const login = await findLogin();
-  const connection = { url: login.url, headers: { authorization: `Bearer ${login.key}` } };
   const folder = to.split("/").filter((name) => name !== "" && name !== ".");
   if (folder.includes(".."))
     throw new Error("--to is a path from the top of the drive, so it cannot hold `..`.");
@@ -133,7 +135,7 @@ export async function uploadPaths(paths: string[], { drive, to = "", json }: Opt
       try {
         if (file.remote && file.remote === (await hashOf(file.from))) result.unchanged++;
         else {
-          await send(connection, drive, file, advance);
+          await sendLocal(login, drive, file, advance);
           result.uploaded++;
           result.bytes += file.size;
         }

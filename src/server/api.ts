@@ -20,6 +20,7 @@ import { bulkOperations } from "./features/hygiene/bulk-operations.ts";
 import { suggestionOperations } from "./features/hygiene/suggestions.ts";
 import { detailOperations } from "./features/library/details.ts";
 import { libraryOperations } from "./features/library/operations.ts";
+import { mediaOperations } from "./features/media/operations.ts";
 import { modelOperations } from "./features/models/operations.ts";
 import type { Operation } from "./features/operation.ts";
 import { pageOperations } from "./features/pages/operations.ts";
@@ -31,6 +32,7 @@ import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
 import { studyDataOperations } from "./features/studies/data/operations.ts";
 import { participantOperations } from "./features/studies/flow/operations.ts";
+import { monitorOperations } from "./features/studies/monitor/operations.ts";
 import { studyOperations } from "./features/studies/operations.ts";
 import { testRunOperations } from "./features/studies/test-runs.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
@@ -70,6 +72,8 @@ const all = [
   ...agentTools,
   ...participantOperations,
   ...testRunOperations,
+  ...monitorOperations,
+  ...mediaOperations,
   ...studyDataOperations,
   ...panelOperations,
 ] as const;

@@ -1,5 +1,7 @@
 /** The `/sync/{pageId}` protocol: y-websocket's messages, and Coterie's additions to them. */
 
+import type * as Y from "yjs";
+
 /** The Y.Text that holds a live document's Markdown. */
 export const CONTENT = "content";
 
@@ -7,6 +9,15 @@ export const CONTENT = "content";
 export const fieldText = (fieldId: string): string => `field:${fieldId}`;
 export const NUMBERS = "numbers";
 export const NUMBER_CHARS = 100;
+
+/** A number is one value, as it was typed: merged as text, a concurrent 5 and 7 would become 57. */
+export interface FieldName {
+  id: string;
+  type: "text" | "textarea" | "number";
+}
+
+export const readField = (doc: Y.Doc, { id, type }: FieldName): string =>
+  type === "number" ? (doc.getMap<string>(NUMBERS).get(id) ?? "") : doc.getText(fieldText(id)).toString();
 
 export const Message = {
   sync: 0,

@@ -47,6 +47,15 @@ async function question({ workspaceId, people, spareDrive }: World) {
   await people.admin.api("POST /api/pages", { driveId, title: SECRET });
   return { workspaceId, bucketId: driveId, query: "secret" };
 }
+async function publicMedia({ driveId, people: { admin } }: World, path = "public.txt") {
+  const { id: pageId } = await admin.api(
+    "PUT /api/drives/{driveId}/files/{path}",
+    { driveId, path },
+    { body: "x" },
+  );
+  const { url } = await admin.api("PUT /api/pages/{pageId}/media", { pageId, public: true });
+  return { token: url?.split("/")[4] };
+}
 const provider = (world: World) => ({
   provider: "openai",
   apiKey: "scripted",
@@ -191,6 +200,22 @@ export const ROWS: Record<string, Row> = {
     ["read", "write"],
     async (world) => ({ ...(await world.study()), kind: "preview", participants: 1 }),
   ],
+  monitor_study: ["editor", READ, (world) => world.study()],
+  list_study_sessions: ["editor", READ, (world) => world.participant()],
+  list_study_groups: ["editor", READ, (world) => world.study()],
+  list_study_places: [
+    "editor",
+    READ,
+    (world) => world.participant().then(({ studyId, participant }) => ({ studyId, ownerId: participant })),
+  ],
+  watch_study: ["editor", READ, (world) => world.study()],
+  set_media: ["editor", ["read", "write"], page("file", { public: true })],
+  list_media: [
+    "viewer",
+    READ,
+    async (world) => (await publicMedia(world, SECRET)) && { driveId: world.driveId },
+  ],
+  load_media: ["anyone", [], publicMedia],
   export_study: ["editor", READ, (world) => world.study()],
   delete_participant: ["editor", DELETE, (world) => world.participant()],
   get_study_schema: ["anyone", []],

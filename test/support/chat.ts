@@ -13,7 +13,7 @@ export function listen(response: Response) {
       const blocks = (rest + chunk).split("\n\n");
       rest = blocks.pop() ?? "";
       for (const block of blocks) {
-        const [, id = "", name, data] = /^id: (.*)\nevent: (.*)\ndata: (.*)$/s.exec(block) ?? [];
+        const [, id = "", name, data] = /^(?:id: (.*)\n)?event: (.*)\ndata: (.*)$/s.exec(block) ?? [];
         if (data) events.push({ id, name, data: JSON.parse(data) } as (typeof events)[number]);
       }
     },

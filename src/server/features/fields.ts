@@ -15,6 +15,12 @@ export const Title = z
 
 export const Id = z.string().min(1).max(64);
 
+const METADATA_CHARS = 100_000;
+
+export const Metadata = z
+  .record(z.string(), z.unknown())
+  .refine((value) => JSON.stringify(value).length <= METADATA_CHARS, "is too long");
+
 export const Paging = {
   cursor: z.string().max(2000).optional().describe("The nextCursor of the previous answer."),
   limit: z.number().int().min(1).max(LIMITS.listItems).default(200),

@@ -2,6 +2,7 @@ import { fileURLToPath } from "node:url";
 import { serveStatic } from "@hono/node-server/serve-static";
 import { Hono } from "hono";
 import { EMBED_PATH } from "../../shared/studies/participation.ts";
+import { loadMedia } from "../features/media/operations.ts";
 import { isTool, type Operation } from "../features/operation.ts";
 import type { Services } from "../features/services.ts";
 import { EMBED_PAGE, EMBED_POLICY } from "../features/studies/embed-page.ts";
@@ -55,6 +56,7 @@ export function createApp(services: Services, operations: readonly Operation[]):
   for (const operation of operations) addRoute(app, services, operation);
   addMcp(app, services, operations.filter(isTool));
   app.all("/api/*", (c) => c.notFound());
+  addRoute(app, services, loadMedia, "/media/{token}/*");
 
   app.get(EMBED_PATH, (c) => c.html(EMBED_PAGE, 200, { "content-security-policy": EMBED_POLICY }));
   app.get(

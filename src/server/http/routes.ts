@@ -58,9 +58,10 @@ async function readJson(c: Context<Env>, maxBytes: number): Promise<object> {
   throw new Refusal("invalid", "The body must be a JSON object.");
 }
 
-/** Serves one operation at its route. */
-export function addRoute(app: Hono<Env>, services: Services, target: Operation): void {
-  const { method, path, json } = shapeOf(target);
+/** Serves one operation at its route, or else `at` another path. */
+export function addRoute(app: Hono<Env>, services: Services, target: Operation, at?: string): void {
+  const { method, path: own, json } = shapeOf(target);
+  const path = at ?? own;
   let fields: JsonSchema["properties"];
 
   const readInput = async (c: Context<Env>, maxBytes: number): Promise<object> => {

@@ -6,6 +6,7 @@ import type { EmbeddingTables } from "./migrations/embeddings.ts";
 import type { HygieneTables } from "./migrations/hygiene.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
+import type { MediaTables } from "./migrations/media.ts";
 import type { PanelTables } from "./migrations/panel.ts";
 import type { StorageTables } from "./migrations/storage.ts";
 import type { StudyTables } from "./migrations/studies.ts";
@@ -15,6 +16,7 @@ export type Flag = 0 | 1;
 
 export interface Tables
   extends StudyTables,
+    MediaTables,
     StorageTables,
     ConversationTables,
     HygieneTables,

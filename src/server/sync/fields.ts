@@ -1,6 +1,6 @@
 import * as Y from "yjs";
 import { applyHunks } from "../../shared/hunks.ts";
-import { fieldText, NUMBER_CHARS, NUMBERS } from "../../shared/sync.ts";
+import { type FieldName, fieldText, NUMBER_CHARS, NUMBERS, readField } from "../../shared/sync.ts";
 import { normalizeText } from "../../shared/text.ts";
 import { Refusal } from "../platform/errors.ts";
 import { checkLength } from "./documents.ts";
@@ -8,15 +8,6 @@ import { merge } from "./merge.ts";
 import type { Writable } from "./peer.ts";
 import type { Rooms } from "./rooms.ts";
 import { replaceIn } from "./state.ts";
-
-/** A number is one value, as it was typed: merged as text, a concurrent 5 and 7 would become 57. */
-export interface FieldName {
-  id: string;
-  type: "text" | "textarea" | "number";
-}
-
-export const readField = (doc: Y.Doc, { id, type }: FieldName): string =>
-  type === "number" ? (doc.getMap<string>(NUMBERS).get(id) ?? "") : doc.getText(fieldText(id)).toString();
 
 /** Throws unless what `client` has added since `from` is plain text or typed numbers, in these parts only. */
 export function checkAdditions(doc: Y.Doc, client: number, from: number, { texts, numbers }: Writable): void {

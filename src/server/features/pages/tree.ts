@@ -105,8 +105,12 @@ export async function updatePages(
   pages: { id: string }[],
   values: Updateable<Tables["pages"]>,
 ): Promise<void> {
-  for (const ids of inBatches(pages.map((page) => page.id)))
+  for (const ids of inBatches(pages.map((page) => page.id))) {
     await db.updateTable("pages").set(values).where("id", "in", ids).execute();
+    // An agent can restore a page, and that must not make anything public.
+    if (values.trashedAt)
+      await db.updateTable("media").set({ public: 0 }).where("pageId", "in", ids).execute();
+  }
 }
 
 export interface NewPage {

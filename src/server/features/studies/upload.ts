@@ -6,7 +6,7 @@ import type { Problem } from "../../../shared/studies/format/problems.ts";
 import type { Study } from "../../../shared/studies/study.ts";
 import { atLeast } from "../../access/rights.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
-import { Id, Title } from "../fields.ts";
+import { Id, Metadata, Title } from "../fields.ts";
 import { Path, placeFile } from "../files/place.ts";
 import { releaseBlobs, type Stored, storeBytes, withBlobKeys } from "../files/store.ts";
 import { type Context, parseInput } from "../operation.ts";
@@ -16,8 +16,6 @@ import { restorePage } from "../pages/trash.ts";
 import { addPage, changeTree, requireDestination, type TreeContext } from "../pages/tree.ts";
 import { compileSource, requireCompiled } from "./compiling.ts";
 import { addVersion, findStudy, requireStudy, sealKeys, updateStudy } from "./configs.ts";
-
-const METADATA_CHARS = 100_000;
 
 export const Source = z.string().describe("The study's YAML.");
 export const HtmlFiles = z
@@ -34,10 +32,7 @@ export const Upload = z.object({
   driveId: Id.optional().describe("Where a new study goes; Your Pages otherwise."),
   title: Title.optional().describe("A new study's title; its config id otherwise."),
   files: HtmlFiles.optional(),
-  metadata: z
-    .record(z.string(), z.unknown())
-    .refine((value) => JSON.stringify(value).length <= METADATA_CHARS, "is too long")
-    .optional(),
+  metadata: Metadata.optional(),
   keys: StudyKeys.optional(),
 });
 type Upload = z.infer<typeof Upload>;

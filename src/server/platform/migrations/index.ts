@@ -9,6 +9,7 @@ import { hygiene } from "./hygiene.ts";
 import { jobs } from "./jobs.ts";
 import { library } from "./library.ts";
 import { listing } from "./listing.ts";
+import { media } from "./media.ts";
 import { models } from "./models.ts";
 import { pages } from "./pages.ts";
 import { panel } from "./panel.ts";
@@ -29,6 +30,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   tasks,
   conversations,
   studies,
+  media,
   jobs,
   library,
   hygiene,

@@ -234,6 +234,13 @@ export async function studies(db: Db): Promise<void> {
     .addColumn("fields", "text", required)
     .addColumn("createdAt", "bigint", required)
     .execute();
+  await schema
+    .createIndex("studyEvents_agentErrors")
+    .on("studyEvents")
+    .columns(["studyId", "id", "sessionId"])
+    .where(sql.ref("type"), "=", "agent_error")
+    .where(sql.ref("componentType"), "=", "")
+    .execute();
   for (const [table, ...columns] of [
     ["studyRooms", "studyId", "groupId"],
     ["studyMessages", "studyId", "id"],
@@ -246,7 +253,7 @@ export async function studies(db: Db): Promise<void> {
     ["studyPresence", "sessionId"],
     ["studyQueue", "studyId", "queue", "joinedAt"],
     ["studyGroups", "sessionId"],
-    ["studyGroups", "studyId", "matchedAt"],
+    ["studyGroups", "studyId", "matchedAt", "groupId"],
   ] as const) {
     await schema
       .createIndex([table, ...columns].join("_"))

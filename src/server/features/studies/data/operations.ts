@@ -6,6 +6,7 @@ import { begun, disposition, streamed } from "../../files/download.ts";
 import { operation } from "../../operation.ts";
 import { Download } from "../../replies.ts";
 import { requireStudy } from "../configs.ts";
+import { identifiedBy } from "../monitor/sessions.ts";
 import { studyId } from "../operations.ts";
 import { eraseSession } from "./erase.ts";
 import { exportFile } from "./export.ts";
@@ -78,9 +79,7 @@ export const studyDataOperations = [
         .selectFrom("studySessions")
         .select(["id", "userId"])
         .where("studyId", "=", id)
-        .where((eb) =>
-          eb("id", "=", participant).or("identity", "in", [`prolific:${participant}`, `user:${participant}`]),
-        )
+        .where(identifiedBy(participant))
         .execute();
       if (sessions.length === 0) notFound("participant");
       let sharedWorkspacesKept = 0;

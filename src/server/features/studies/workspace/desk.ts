@@ -1,9 +1,9 @@
 import { readNumber } from "../../../../shared/studies/numbers.ts";
 import type { Json, State } from "../../../../shared/studies/study.ts";
-import { NUMBER_CHARS } from "../../../../shared/sync.ts";
+import { NUMBER_CHARS, readField } from "../../../../shared/sync.ts";
 import type { Actor } from "../../../access/actor.ts";
 import { Refusal } from "../../../platform/errors.ts";
-import { readField, writeFields } from "../../../sync/fields.ts";
+import { writeFields } from "../../../sync/fields.ts";
 import type { Services } from "../../services.ts";
 import type { Place } from "../places.ts";
 import { contentsOf, openWorkspace, type Workspace } from "./workspaces.ts";

@@ -1,9 +1,8 @@
 import type * as Y from "yjs";
 import { readNumber } from "../../../../shared/studies/numbers.ts";
 import type { Component, Field, State } from "../../../../shared/studies/study.ts";
-import { CONTENT } from "../../../../shared/sync.ts";
+import { CONTENT, readField } from "../../../../shared/sync.ts";
 import { exclusively } from "../../../platform/database.ts";
-import { readField } from "../../../sync/fields.ts";
 import type { Services } from "../../services.ts";
 import type { Place } from "../places.ts";
 
@@ -14,13 +13,13 @@ export const STUDY_AUTHOR = "system";
 
 /** Records a workspace when it is first needed, and gives it its initial content once. */
 export async function openWorkspace(
-  { db, documents }: Pick<Services, "db" | "documents">,
+  { db, bus, documents }: Pick<Services, "db" | "bus" | "documents">,
   place: Place,
   { props }: Workspace,
 ): Promise<void> {
   const { mode } = props;
   // A group has one document for all its pages, and each page may bring fields of its own.
-  await exclusively(db, place.id, async (trx) => {
+  const changed = await exclusively(db, place.id, async (trx) => {
     const row = await trx
       .selectFrom("studyWorkspaces")
       .selectAll()
@@ -29,14 +28,16 @@ export async function openWorkspace(
     const known: Field[] = JSON.parse(row?.fields ?? "[]");
     const added =
       mode === "structured" ? props.fields.filter(({ id }) => !known.some((field) => field.id === id)) : [];
-    if (row?.mode === mode && added.length === 0) return;
+    if (row?.mode === mode && added.length === 0) return false;
     const shape = { mode, fields: JSON.stringify([...known, ...added]) };
     await trx
       .insertInto("studyWorkspaces")
       .values({ ...place, ...shape, createdAt: Date.now() })
       .onConflict((conflict) => conflict.column("id").doUpdateSet(shape))
       .execute();
+    return true;
   });
+  if (changed) await bus.publish("study", { studyId: place.studyId, sessionIds: [] });
   if (mode !== "freeform") return;
   await documents.write(place.id, {
     author: { id: STUDY_AUTHOR, name: "Study", kind: "person" },
