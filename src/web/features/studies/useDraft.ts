@@ -8,6 +8,8 @@ export interface Draft {
   text: string;
   problems: Problem[];
   errors: number;
+  /** The largest group that it matches; 1 if it has none. */
+  groupSize: number;
 }
 
 /** A longer study takes longer to lint, so it waits for a longer pause. */
@@ -31,7 +33,14 @@ export function useDraft(session: Session, files: string[] | undefined): Draft {
     };
   }, [session]);
   return useMemo(() => {
-    const { problems } = compileStudy(text, { readHtml: files ? amongFiles(files) : () => "" });
-    return { text, problems, errors: problems.filter(({ severity }) => severity === "error").length };
+    const { problems, study } = compileStudy(text, { readHtml: files ? amongFiles(files) : () => "" });
+    const errors = problems.filter(({ severity }) => severity === "error").length;
+    const groupSize = Object.values(study?.pages ?? {})
+      .flatMap(({ components }) => components)
+      .reduce(
+        (most, { type, props }) => (type === "matchmaking" ? Math.max(most, props.num_users) : most),
+        1,
+      );
+    return { text, problems, errors, groupSize };
   }, [text, files]);
 }
