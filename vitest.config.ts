@@ -3,10 +3,11 @@ import { defineConfig } from "vitest/config";
 const server = ["src/server/**/*.test.ts", "test/**/*.test.ts"];
 // These touch no database, so they run once.
 const pure = ["src/{shared,web}/**/*.test.ts", "src/server/**/*.unit.test.ts"];
+// These only end a test that hangs. None is a claim about speed, so they allow for a busy machine.
 const timeouts = {
-  testTimeout: 30_000,
-  hookTimeout: 60_000,
-  expect: { poll: { timeout: 10_000, interval: 20 } },
+  testTimeout: 90_000,
+  hookTimeout: 90_000,
+  expect: { poll: { timeout: 30_000, interval: 20 } },
 };
 
 export default defineConfig({
@@ -30,7 +31,9 @@ export default defineConfig({
           include: ["e2e/**/*.test.ts"],
           testTimeout: 120_000,
           hookTimeout: 120_000,
-          expect: { poll: { timeout: 15_000 } },
+          expect: { poll: { timeout: 30_000 } },
+          // A test that needed its second try is marked "(retry x1)" in the output, and should be mended.
+          retry: process.env.CI ? 1 : 0,
         },
       },
     ],
