@@ -9,6 +9,7 @@ export const CHATS = "/api/workspace/{workspaceId}/agent/conversations";
 export const CHAT = `${CHATS}/{conversationId}` as const;
 export type Place = { workspaceId: string; conversationId: string };
 
+/** Readies a bucket for the agent. Call it again after a restart. */
 export async function switchOn(admin: Caller, driveId: string) {
   await admin.api("PATCH /api/drives/{driveId}", { driveId, intelligence: true, agentEnabled: true });
   // The first search starts a thread, which on a busy machine takes longer than a test waits for an event.

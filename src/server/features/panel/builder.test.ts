@@ -155,6 +155,7 @@ test("a build goes on after a card and a restart, with its plan and its count of
   );
   const card = await (await tell(owner, chat, "Build it")).next("confirm");
   await server.restart();
+  await switchOn(owner, bucketId);
   expect((await owner.api(`GET ${CHAT}`, chat)).turn?.state).toBe("paused");
   const stream = listen(await owner.api.fetch(`GET ${CHAT}/events`, chat));
   await stream.next("confirm");
