@@ -247,16 +247,17 @@ export async function studies(db: Db): Promise<void> {
     ["studyMessages", "roomId", "turn"],
     ["studyWorkspaces", "studyId", "groupId"],
     ["studySessions", "studyId", "identity"],
-    ["studySessions", "studyId", "createdAt", "id"],
+    // With all that the monitor counts and filters by, so that it reads no state.
+    ["studySessions", "studyId", "createdAt", "id", "cohort", "pageId", "endedAt", "tokens", "identity"],
     ["studyEvents", "studyId", "id"],
     ["studyEvents", "sessionId"],
     ["studyPresence", "sessionId"],
     ["studyQueue", "studyId", "queue", "joinedAt"],
     ["studyGroups", "sessionId"],
-    ["studyGroups", "studyId", "matchedAt", "groupId"],
+    ["studyGroups", "studyId", "matchedAt", "groupId", "sessionId"],
   ] as const) {
     await schema
-      .createIndex([table, ...columns].join("_"))
+      .createIndex([table, ...columns.slice(0, 3)].join("_"))
       .on(table)
       .columns(columns)
       .execute();

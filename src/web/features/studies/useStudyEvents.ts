@@ -40,7 +40,6 @@ export function useStudyEvents(
     events: ["changed", "chat"],
     url: () => url,
     onEvent: ({ name, data }) => (name === "chat" ? chat?.onUpdate(data as ChatUpdate) : refresh()),
-    onOpen: refresh,
     // The chat may have been deleted, which the queries will tell.
     onError: refresh,
   });

@@ -6,7 +6,7 @@ import { testServer } from "../../../../../test/support/server.ts";
 import { openWorkspace, participate, publishStudy } from "../../../../../test/support/study.ts";
 
 const model = await scriptedModel();
-const { owner, url } = await testServer(model.env);
+const { owner, url, services } = await testServer(model.env);
 const { api } = owner;
 
 const STUDY = {
@@ -73,6 +73,9 @@ test("the overview counts pages, queues, conditions, tokens and errors, with tes
   const ids = async (filter) =>
     (await api("GET /api/studies/{studyId}/sessions", { studyId, ...filter })).items.map(({ id }) => id);
   expect(await ids({ participant: "P1" })).toEqual([first.id]);
+  expect(await ids({ participant: "P" })).toEqual([]);
+  expect(await ids({ prefix: "P" })).toEqual([first.id]);
+  expect(await ids({ prefix: second.id.slice(0, 10) })).toEqual([second.id]);
   expect(await ids({ status: "completed" })).toEqual([second.id]);
   expect(await ids({ pageId: "talk", status: "connected" })).toEqual([first.id]);
   expect(await ids({ pageId: "lobby", includeTest: true })).toHaveLength(3);
@@ -126,7 +129,7 @@ test("an editor follows a group's chat until they lose the role, and through no 
   model.otherwise("Noted.");
   await first.say("c", "Watched").saved;
   await expect.poll(() => JSON.stringify(stream.all("chat"))).toMatch(/Watched.*Noted\./);
-  await expect.poll(() => stream.all("changed").length).toBeGreaterThan(0);
+  await expect.poll(() => stream.all("changed").length).toBeGreaterThan(1);
   await api("PUT /api/drives/{driveId}/members/{userId}", { driveId, userId: editor.id, role: "viewer" });
   await stream.ended;
 
@@ -137,4 +140,14 @@ test("an editor follows a group's chat until they lose the role, and through no 
     () => api.fetch("GET /api/studies/{studyId}/events", { studyId: other.id, chatId }),
   ])
     await expect(asking()).rejects.toMatchObject({ status: 404 });
+});
+
+test("a burst of changes is told once", async () => {
+  const { id: studyId } = await publishStudy(owner, STUDY);
+  const stream = listen(await api.fetch("GET /api/studies/{studyId}/events", { studyId }));
+  await expect.poll(() => stream.all("changed").length).toBe(1);
+  await Promise.all(
+    Array.from({ length: 500 }, () => services.bus.publish("study", { studyId, sessionIds: [] })),
+  );
+  await expect.poll(() => stream.all("changed").length).toBe(2);
 });

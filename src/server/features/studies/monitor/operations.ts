@@ -77,6 +77,7 @@ export const monitorOperations = [
         .max(200)
         .optional()
         .describe("A session's id, a Prolific id or an account's id."),
+      prefix: z.string().max(200).optional().describe("The start of a session's id or of a Prolific id."),
       ...Paging,
     }),
     output: listOf(SessionSummary),
@@ -106,7 +107,7 @@ export const monitorOperations = [
   operation({
     name: "watch_study",
     description:
-      "Streams `changed`, at most four times a second, when any of a study's sessions has. With `chatId` it also streams `chat`: that chat's history, and then what is said in it. Needs the editor role.",
+      "Streams `changed` at the start and then, at most four times a second, when any of a study's sessions has. With `chatId` it also streams `chat`: that chat's history, and then what is said in it. Needs the editor role.",
     group: "studies",
     effect: "read",
     route: "GET /api/studies/{studyId}/events",
@@ -122,6 +123,8 @@ export const monitorOperations = [
         },
         async open(sink) {
           tellOfChanges(context, id, sink);
+          // Whatever changed before this moment was missed.
+          sink.send("changed", {});
           if (chatId) await followRoom(context, chatId, sink.signal, (update) => sink.send("chat", update));
         },
       });

@@ -2,7 +2,7 @@ import { sql } from "kysely";
 import type { Overview } from "../../../../shared/studies/monitor.ts";
 import type { Study } from "../../../../shared/studies/study.ts";
 import { isoTime } from "../../../platform/database.ts";
-import { type Audience, among, selectGroups, statusNow } from "./sessions.ts";
+import { type Audience, among, ownedByAudience, selectGroups, statusNow } from "./sessions.ts";
 
 const LATEST_ERRORS = 5;
 
@@ -93,24 +93,14 @@ async function conditions(
   }));
 }
 
-async function agentErrors({ db, studyId, includeTest }: Audience): Promise<Overview["agentErrors"]> {
-  const errors = db
+async function agentErrors(audience: Audience): Promise<Overview["agentErrors"]> {
+  const errors = audience.db
     .selectFrom("studyEvents")
-    .where("studyEvents.studyId", "=", studyId)
+    .where("studyId", "=", audience.studyId)
     // Literals, as in the partial index. An event from a browser has a component, whatever it calls itself.
     .where("type", "=", sql.lit("agent_error"))
     .where("componentType", "=", sql.lit(""))
-    .$if(!includeTest, (query) =>
-      query.where(
-        (eb) =>
-          eb
-            .selectFrom("studySessions")
-            .select("cohort")
-            .whereRef("studySessions.id", "=", "studyEvents.sessionId"),
-        "=",
-        "",
-      ),
-    );
+    .where(ownedByAudience(audience));
   const latest = await errors
     .select(["id", "sessionId", "data", "createdAt"])
     .orderBy("id", "desc")

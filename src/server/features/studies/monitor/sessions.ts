@@ -71,15 +71,19 @@ function after(cursor: string | undefined, time: string, id: string): Expression
   return at ? sql`(${sql.ref(time)}, ${sql.ref(id)}) < (${Number(at)}, ${last})` : eb.and([]);
 }
 
+const startsWith = (column: string, text: string): Expression<SqlBool> =>
+  sql`substr(${sql.ref(column)}, 1, ${sql.lit([...text].length)}) = ${text}`;
+
 interface Filter {
   pageId?: string | undefined;
   status?: Status | undefined;
   participant?: string | undefined;
+  prefix?: string | undefined;
 }
 
 export async function listSessions(
   audience: Audience,
-  { pageId, status, participant, cursor, limit }: Filter & Paging,
+  { pageId, status, participant, prefix, cursor, limit }: Filter & Paging,
 ): Promise<Listed<SessionSummary>> {
   let query = selectSessions(audience.db)
     .where(among(audience))
@@ -87,6 +91,8 @@ export async function listSessions(
   if (pageId) query = query.where("pageId", "=", pageId);
   if (status) query = query.where(statusNow(), "=", status);
   if (participant) query = query.where(identifiedBy(participant));
+  if (prefix)
+    query = query.where(eb.or([startsWith("id", prefix), startsWith("identity", `prolific:${prefix}`)]));
   const found = await query
     .orderBy("createdAt", "desc")
     .orderBy("id", "desc")
@@ -111,18 +117,22 @@ export async function membersOf(db: Db, studyId: string, groupIds: string[]): Pr
   return groups;
 }
 
+/** Whether a row of another table, which has a `sessionId`, is the audience's. */
+export function ownedByAudience({ studyId, includeTest }: Audience): Expression<SqlBool> {
+  const tests = eb
+    .selectFrom("studySessions as test")
+    .select("test.id")
+    .where("test.studyId", "=", studyId)
+    .where("test.cohort", "!=", "");
+  return includeTest ? eb.and([]) : sql`${sql.ref("sessionId")} not in ${tests}`;
+}
+
 /** One row for each member of a group. */
-export const selectGroups = ({ db, studyId, includeTest }: Audience) =>
-  db
+export const selectGroups = (audience: Audience) =>
+  audience.db
     .selectFrom("studyGroups")
-    .where("studyGroups.studyId", "=", studyId)
-    .$if(!includeTest, (query) =>
-      query.where(
-        (eb) => eb.selectFrom("studySessions").select("cohort").whereRef("id", "=", "studyGroups.sessionId"),
-        "=",
-        "",
-      ),
-    );
+    .where("studyId", "=", audience.studyId)
+    .where(ownedByAudience(audience));
 
 export async function listGroups(
   audience: Audience,

@@ -131,7 +131,7 @@ export function Groups({ studyId, includeTest, enabled, onWatch }: Props): React
               </span>
             </td>
             <td className={cx(WIDE, "wrap-anywhere")}>{poolId}</td>
-            <td className="wrap-anywhere">{treatment ?? "Mixed"}</td>
+            <td className="wrap-anywhere min-w-28">{treatment ?? "Mixed"}</td>
             <td className={cx(WIDE, "text-muted")}>
               <RelativeTime at={matchedAt} />
             </td>
@@ -155,7 +155,7 @@ export function Sessions({
 }: SessionsProps): ReactNode {
   const [status, setStatus] = useState<SessionSummary["status"]>();
   const [typed, setTyped] = useState("");
-  const filter = { studyId, includeTest, pageId, status, participant: useSettled(typed.trim(), 200) };
+  const filter = { studyId, includeTest, pageId, status, prefix: useSettled(typed.trim(), 200) };
   const controls = (
     <>
       <div className="@xl:w-52 w-full">
@@ -221,7 +221,7 @@ export function Sessions({
               </button>{" "}
               <TestBadge testRun={session.testRun} />
             </td>
-            <td className="wrap-anywhere">{session.pageId}</td>
+            <td className="wrap-anywhere min-w-24">{session.pageId}</td>
             <td>
               <Status status={session.status} />
             </td>

@@ -7,13 +7,17 @@ import { RelativeTime } from "../../../ui/RelativeTime.tsx";
 import { OPENER, Panel, STATUSES, Status, TABLE } from "./parts.tsx";
 
 const ORDER = ["connected", "away", "completed"] as const;
-const SCOPES: Record<string, string> = { session: "participants", group: "groups", pool: "groups" };
+const SCOPES: Record<string, string> = {
+  session: "Participants by",
+  group: "Groups by",
+  pool: "Groups by treatment, in the pool",
+};
 
 export function Totals({ sessions, connected, completed, groups, tokens }: Overview): ReactNode {
   const totals: [string, number, string?][] = [
     ["Started", sessions],
     ["Connected", connected],
-    ["Completed", completed, `${Math.floor((100 * completed) / sessions)}%`],
+    ["Completed", completed, `(${Math.floor((100 * completed) / sessions)}%)`],
     ["Groups", groups],
     ["Tokens used", tokens],
   ];
@@ -48,7 +52,7 @@ type PagesProps = Overview & { chosen: string; onChoose: (pageId: string) => voi
 export function Pages({ pages, sessions, chosen, onChoose }: PagesProps): ReactNode {
   return (
     <Panel title="Pages">
-      <table className={cx(TABLE, "max-sm:[&_th]:px-1.5!")}>
+      <table className={cx(TABLE, "max-sm:[&_tr>*+*]:pl-0!")}>
         <thead>
           <tr>
             <th className="w-full">Page</th>
@@ -126,7 +130,7 @@ export function Conditions({ conditions }: Overview): ReactNode {
         return (
           <table key={`${scope}:${name}`} className="m-3 not-last:mb-0 tabular-nums">
             <caption className="wrap-anywhere pb-1 text-left text-muted text-xs">
-              {scope === "pool" ? `treatment in the pool ${name}` : name}, in {SCOPES[scope]}
+              {SCOPES[scope]} “{name}”
             </caption>
             <tbody>
               {counts.map(({ condition, count }) => (

@@ -57,7 +57,7 @@ function useChoice<T extends Place>(
 
 function Members({ members, authors }: Pick<Watched, "members"> & { authors: Authors }): ReactNode {
   return (
-    <ul aria-label="Members" className="flex flex-col gap-1">
+    <ul aria-label="Members" className="flex flex-col gap-1 max-md:gap-3">
       {members.map((member) => (
         <li key={member.id} className="flex flex-wrap items-center gap-x-3">
           <span className="border-l-4 pl-2 font-medium" style={{ borderColor: authors(member.id).colour }}>

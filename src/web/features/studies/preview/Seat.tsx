@@ -37,7 +37,7 @@ function StateList({ name, state }: { name: string; state: State }): ReactNode {
         {values.map(([path, value]) => (
           <div key={path} className="wrap-anywhere contents">
             <dt className="font-mono text-muted">{path}</dt>
-            <dd>{value}</dd>
+            <dd>{value || <span className="text-muted">Blank</span>}</dd>
           </div>
         ))}
       </dl>
