@@ -134,6 +134,17 @@ test("never moves a file to where more people can open it, nor names a closed fo
   await expect(automate(driveId, "", elsewhere)).rejects.toThrow("another drive");
 });
 
+test("sends no file to an agent while the drive's intelligence is off", async () => {
+  const driveId = await newDrive(owner);
+  const action = { type: "ask", agentId: await newAgent(owner, driveId), prompt: "Sum it up." } as const;
+  const off = expect.stringContaining("intelligence switched off");
+  const { id, problem } = await automate(driveId, "", action);
+  expect(problem).toEqual(off);
+  await arrive(driveId, "a.txt", "Pay 42 crowns.");
+  expect(await logOf(id)).toMatchObject([{ state: "failed", reason: off }]);
+  expect(model.requests).toEqual([]);
+});
+
 test("asks an agent unattended, within its key's scopes, and shows the answer to its owner only", async () => {
   const driveId = await newDrive(owner);
   const editor = await invite(owner, "Editor", { driveId, role: "editor" });
@@ -143,6 +154,7 @@ test("asks an agent unattended, within its key's scopes, and shows the answer to
   );
   const { id } = await automate(driveId, "", action, await keyOf(owner, ["read", "write", "agent:run"]));
   await newDocument(owner, await newDrive(owner), "Private.");
+  await api("PATCH /api/drives/{driveId}", { driveId, intelligence: true });
   model.script(call("list_drives"), call("create_page", { title: "Summary" }), "It is an invoice.");
   await arrive(driveId, "a.txt", "Pay 42 crowns.");
 
@@ -187,6 +199,7 @@ test("an agent that has read private pages asks before it writes an automation t
 // Last, since the search threads start again after it.
 test("a restart in the middle of an agent's turn does not ask again", async () => {
   const driveId = await newDrive(owner);
+  await api("PATCH /api/drives/{driveId}", { driveId, intelligence: true });
   const { id } = await automate(driveId, "", {
     type: "ask",
     agentId: await newAgent(owner, driveId),

@@ -67,6 +67,9 @@ export async function problemOf(db: Db, actor: Actor, row: AutomationRow): Promi
   const action = actionOf(row);
   try {
     await requireAction({ db, actor }, row.driveId, action);
+    // It would send each new file to a model with nobody there, and that is for the drive's admin to allow.
+    if (action.type === "ask" && !(await requireDrive({ db, actor }, row.driveId)).intelligence)
+      return "It sends files to a model, and this drive has intelligence switched off. Its admin can turn it on in the drive's settings.";
     return null;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
