@@ -17,10 +17,14 @@ const ORDERS: [RegExp, LibrarySort][] = [
 /** How a request is put, as against what it is for. */
 const FILLER = new Set([
   ...SMALL_WORDS,
-  ...`a anything biggest called containing earliest everything file files find i largest latest list locate look
+  ...`a am anything biggest called containing earliest everything file files find i largest latest list locate look
   looking many mention mentioning mentions most much named newest oldest recent recently regarding related s search
-  showing smallest something titled ve`.split(/\s+/),
+  showing smallest something titled ve whats wheres would`.split(/\s+/),
 ]);
+
+/** Words that are filler only as part of a phrase: "M" is also a size, and "like" a button. */
+const PHRASES =
+  /\b(?:I|we)(?:['’]d|\s+would)\s+like\b|\b(?:I|we|you|they)['’](?:m|d|ll|re)\b|\btrying\s+to\b/gi;
 
 /** The order that a text asks for, as in "the largest videos". */
 export const orderOf = (text: string): LibrarySort | undefined =>
@@ -81,7 +85,8 @@ export function subjectTerms(text: string): Term[] {
   const quoted = queryTerms((text.match(QUOTED) ?? []).join(" ")).map(({ word }) => word);
   // "IT" and "US" are names.
   const acronyms: string[] = /[a-z]/.test(text) ? (text.match(/\b(?!AND\b|OR\b)[A-Z]{2,3}\b/g) ?? []) : [];
-  return queryTerms(text).flatMap(({ word, prefix }): Term | [] => {
+  const plain = text.replace(new RegExp(`(${QUOTED.source})|${PHRASES.source}`, "gi"), "$1");
+  return queryTerms(plain).flatMap(({ word, prefix }): Term | [] => {
     if (quoted.includes(word) || (FILLER.has(word) && acronyms.includes(word.toUpperCase())))
       return { word, prefix: false };
     return FILLER.has(word) ? [] : { word, prefix, forms: otherForms(word) };

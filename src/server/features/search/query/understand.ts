@@ -29,6 +29,7 @@ export interface Meaning extends Reading {
 const NAME_WORDS = 5;
 const NAME_HERE = /^\s*(?:["“]([^"“”]+)["”]|([^,;?!"“]+))/;
 const EXACT = /(?<!\S)(-?)(kind|type|tag|in|by):(?:["“]([^"“”]+)["”]?|([^\s"“]+))/gi;
+const COUNTING = /\bhow\s+(?:many|much)\b/i;
 const ADDED = "uploaded|added|created";
 const TAGGED = phrase("tagged(?: (?:as|with))?|with (?:the )?tag");
 const HASHTAG = phrase("#\\p{L}[\\p{L}\\p{N}_-]*");
@@ -143,7 +144,8 @@ export async function understand(query: string, names: Names, clock: Clock): Pro
   const taken = sentence.understood.sort((a, b) => a.from - b.from);
   const exact = taken.filter((one) => one.exact);
   const meant = reading(query, taken);
-  if (exact.length === taken.length) return meant;
+  // "How many photos" is not asking for a folder called Photos as well.
+  if (exact.length === taken.length || (meant.terms.length === 0 && COUNTING.test(query))) return meant;
   const literal = reading(query, exact);
   // A filter's small words count, or "in Marketing" would find every title with Marketing in it.
   const inFilters = taken.flatMap(({ from, to }) => queryTerms(query.slice(from, to)));
