@@ -35,6 +35,7 @@ const WORDING: Record<string, Wording> = {
   list_agents: of(LIST, "agents"),
   list_suggestions: of(LIST, "suggestions"),
   list_automations: of(LIST, "automations"),
+  list_automation_runs: of(LIST, "an automation's runs"),
   multi_drive_list_agents: of(LIST, "agents"),
   search: SEARCH,
   regex_search: SEARCH,
