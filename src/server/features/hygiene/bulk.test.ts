@@ -49,6 +49,7 @@ test("one file that is refused leaves all the others alone", async () => {
     [() => api("POST /api/files/move", { fileIds: [shelf], parentId: a }), 400],
   ] as const;
   for (const [attempt, status] of refusals) await expect(attempt()).rejects.toMatchObject({ status });
+  await expect(refusals[0][0]()).rejects.toThrow("It is number 2 of the 2 given.");
   expect(await titlesIn(driveId)).toEqual(["a.txt", "b.txt", "Box", "Shelf"]);
 });
 

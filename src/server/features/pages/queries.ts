@@ -46,13 +46,20 @@ export async function requirePages(
 ): Promise<PageRow[]> {
   const { db, actor, turn } = context;
   const pages: PageRow[] = [];
+  const sayWhich =
+    (id: string) =>
+    (error: unknown): never => {
+      if (!(error instanceof Refusal) || pageIds.length === 1) throw error;
+      const place = `number ${pageIds.indexOf(id) + 1} of the ${pageIds.length} given`;
+      throw new Refusal(error.code, `${error.message} It is ${place}.`);
+    };
   for (const ids of inBatches([...new Set(pageIds)])) {
     const rows = await selectPages(db).where("pages.id", "in", ids).execute();
     const open = rows.filter((row) => actor.rights.has(row.scopeId) && (options.trashed || !row.trashedAt));
     turn?.read(open.map(({ scopeId }) => scopeId));
     const byId = new Map(open.map((row) => [row.id, row]));
     for (const id of ids) {
-      const page = byId.get(id) ?? (await requirePage(context, id, role, options));
+      const page = byId.get(id) ?? (await requirePage(context, id, role, options).catch(sayWhich(id)));
       requireRole(actor.rights, page.scopeId, role, "page");
       pages.push(page);
     }
