@@ -42,7 +42,7 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
 /** A URL holds only text: read it as the type that its field declares, and leave the rest to validation. */
 function fromUrl(text: string, schema: JsonSchema | boolean | undefined): unknown {
   const type = typeof schema === "object" ? schema.type : undefined;
-  if (type === "boolean" && /^(true|false)$/.test(text)) return text === "true";
+  if (type === "boolean" && /^(true|false|1|0)$/i.test(text)) return /^(true|1)$/i.test(text);
   return (type === "integer" || type === "number") && text.trim() ? Number(text) : text;
 }
 

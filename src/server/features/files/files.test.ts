@@ -110,6 +110,18 @@ test("an upload that is too large or broken off leaves nothing", async () => {
   await expect(put(driveId, "a//b", "x")).rejects.toMatchObject({ status: 400 });
 });
 
+test.each([
+  ["1", "attachment"],
+  ["True", "attachment"],
+  ["0", "inline"],
+])("download=%s is taken as people write it", async (value, kind) => {
+  const { id } = await put(await newDrive(owner), "a.txt", "text");
+  const { headers } = await fetch(`${owner.url}/api/pages/${id}/file?download=${value}`, {
+    headers: owner.headers,
+  });
+  expect(headers.get("content-disposition")).toMatch(new RegExp(`^${kind};`));
+});
+
 test("old versions are listed, downloaded and restored, and the same bytes make no new one", async () => {
   const driveId = await newDrive(owner);
   const { id: pageId } = await put(driveId, "a.txt", "one");
