@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join as joinPath } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { suiteNeeding } from "./needs.ts";
@@ -52,8 +52,10 @@ test("coterie upload sends folders, resumes, skips what is unchanged and reports
     empty: "",
     ".env": "x",
     ".DS_Store": "x",
+    "~$Plan.docx": "x",
   });
   symlinkSync("a.txt", joinPath(folder, "link"));
+  mkdirSync(joinPath(folder, "Later", "100% #1"), { recursive: true });
   const large = joinPath(folder, "large.bin");
   const sha256 = await writeNoise(large, 9);
   const modified = String(Math.floor(statSync(large).mtimeMs));
@@ -83,6 +85,8 @@ test("coterie upload sends folders, resumes, skips what is unchanged and reports
     1,
     { uploaded: 1, unchanged: 3, failed: [{ path: joinPath(folder, " ") }] },
   ]);
+  const { items } = await owner.api("GET /api/search", { q: "**/Later/*", mode: "glob" });
+  expect(items).toMatchObject([{ type: "FOLDER", path: "/In/2025/Shared/Later/100% #1" }]);
   expect((await upload(joinPath(folder, "none"))).stderr).toContain("There is no file or folder at");
   expect((await upload(folder, newFolder({ "a.txt": "other" }))).stderr).toContain(
     "would become In/2025/Shared/a.txt",

@@ -15,9 +15,12 @@ interface Options {
   json?: boolean;
 }
 
-interface Local {
+interface Named {
   from: string;
   path: string;
+}
+
+interface Local extends Named {
   size: number;
   mtimeMs: number;
 }
@@ -26,24 +29,30 @@ const AT_ONCE = 16;
 const NAMED = 20;
 
 /** What is named is taken, even if hidden or a link. Inside a folder, those are left out. */
-async function findFiles(paths: string[], to: string[]): Promise<{ files: Local[]; leftOut: string[] }> {
+async function findFiles(
+  paths: string[],
+  to: string[],
+): Promise<{ files: Local[]; emptyFolders: Named[]; leftOut: string[] }> {
+  const emptyFolders: Named[] = [];
   const files = new Map<string, Local>();
   const leftOut: string[] = [];
   async function add(from: string, names: string[]): Promise<void> {
     const stats = await stat(from).catch((error: NodeJS.ErrnoException) => {
       throw error.code === "ENOENT" ? new Error(`There is no file or folder at ${from}.`) : error;
     });
+    const path = names
+      .map((name) => name.trim())
+      .join("/")
+      .normalize("NFC");
     if (stats.isDirectory()) {
+      const before = files.size + emptyFolders.length;
       for (const item of await readdir(from, { withFileTypes: true })) {
         const inner = join(from, item.name);
         if (!isLeftOut(item.name) && !item.isSymbolicLink()) await add(inner, [...names, item.name]);
         else if (!isLitter(item.name)) leftOut.push(inner);
       }
+      if (files.size + emptyFolders.length === before) emptyFolders.push({ from, path });
     } else if (stats.isFile()) {
-      const path = names
-        .map((name) => name.trim())
-        .join("/")
-        .normalize("NFC");
       const other = files.get(path)?.from ?? from;
       if (resolve(other) !== resolve(from))
         throw new Error(`Both ${other} and ${from} would become ${path}.`);
@@ -51,7 +60,7 @@ async function findFiles(paths: string[], to: string[]): Promise<{ files: Local[
     } else leftOut.push(from);
   }
   for (const path of paths) await add(path, [...to, basename(resolve(path))]);
-  return { files: [...files.values()], leftOut };
+  return { files: [...files.values()], emptyFolders, leftOut };
 }
 
 /** Each file with the hash of the one at its path, if that has the same size. */
@@ -111,7 +120,7 @@ export async function uploadPaths(paths: string[], { drive, to = "", json }: Opt
   const folder = to.split("/").filter((name) => name !== "" && name !== ".");
   if (folder.includes(".."))
     throw new Error("--to is a path from the top of the drive, so it cannot hold `..`.");
-  const { files, leftOut } = await findFiles(paths, folder);
+  const { files, emptyFolders, leftOut } = await findFiles(paths, folder);
   const result = {
     uploaded: 0,
     unchanged: 0,
@@ -121,7 +130,15 @@ export async function uploadPaths(paths: string[], { drive, to = "", json }: Opt
   };
   const total = files.reduce((bytes, { size }) => bytes + size, 0);
   let passed = 0;
-  const queue = withRemoteHashes(clientOf(login), drive, files);
+  const api = clientOf(login);
+  const queue = withRemoteHashes(api, drive, files);
+
+  function fail({ from }: Named, error: unknown): void {
+    // Every other file would fail the same way.
+    if (error instanceof TypeError || (error instanceof ApiError && [401, 403].includes(error.status)))
+      throw error;
+    result.failed.push({ path: from, message: (error as Error).message });
+  }
 
   async function work(show: (status: string) => void): Promise<void> {
     for await (const file of queue) {
@@ -140,17 +157,18 @@ export async function uploadPaths(paths: string[], { drive, to = "", json }: Opt
           result.bytes += file.size;
         }
       } catch (error) {
-        // Every other file would fail the same way.
-        if (error instanceof TypeError || (error instanceof ApiError && [401, 403].includes(error.status)))
-          throw error;
-        result.failed.push({ path: file.from, message: (error as Error).message });
+        fail(file, error);
       }
       advance(file.size);
     }
   }
-  await talkingTo(login.url, () =>
-    withProgress((show) => Promise.all(Array.from({ length: AT_ONCE }, () => work(show)))),
-  );
+  await talkingTo(login.url, async () => {
+    await withProgress((show) => Promise.all(Array.from({ length: AT_ONCE }, () => work(show))));
+    for (const empty of emptyFolders)
+      await api("PUT /api/drives/{driveId}/folders/{path}", { driveId: drive, path: empty.path }).catch(
+        (error: unknown) => fail(empty, error),
+      );
+  });
 
   const { uploaded, unchanged, bytes, failed } = result;
   const rest = [

@@ -6,9 +6,9 @@ export const MANIFEST = ".coterie.json";
 
 export const MARKDOWN_SUFFIX = /\.(md|markdown)$/i;
 
-/** What operating systems leave in folders and zips. It is dropped without a word. */
+/** What operating systems and Office leave in folders and zips. It is dropped without a word. */
 export const isLitter = (name: string): boolean =>
-  /^(\._.*|\.DS_Store|__MACOSX|Thumbs\.db|desktop\.ini)$/is.test(name);
+  /^(\._.*|\.DS_Store|__MACOSX|Thumbs\.db|desktop\.ini|~\$.+\.(doc|xls|ppt)[xm]?)$/is.test(name);
 
 /**
  * Dot-folders and dot-files hold tools' state and secrets, so they are not imported. A client that packs a

@@ -234,6 +234,7 @@ export const ROWS: Record<string, Row> = {
   multi_drive_search: ["member", READ, () => ({ searchQuery: "secret" })],
 
   put_file: ["editor", WRITE, drive({ path: "new.txt", bytes: "text" })],
+  put_folder: ["editor", WRITE, drive({ path: "New" })],
   attach_file: ["editor", WRITE, page("document", { name: "new.txt", bytes: "text" })],
   look_up_files: ["viewer", READ, drive({ paths: ["new.txt"] })],
   list_file_versions: ["viewer", READ, page("file")],

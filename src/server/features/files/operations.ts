@@ -11,7 +11,16 @@ import { describePage } from "../pages/describe.ts";
 import { requirePage } from "../pages/queries.ts";
 import { changeTree } from "../pages/tree.ts";
 import { breathe } from "../transfer/breathe.ts";
-import { type Content, childNamed, findPlace, Modified, Path, placeFile, type Target } from "./place.ts";
+import {
+  type Content,
+  childNamed,
+  findPlace,
+  Modified,
+  Path,
+  placeFile,
+  placeFolder,
+  type Target,
+} from "./place.ts";
 import { currentVersion, mediaTypeOf, releaseBlobs, storeBytes, withBlobKeys } from "./store.ts";
 
 interface Arrival {
@@ -73,6 +82,17 @@ export const fileOperations = [
     input: z.object({ driveId: Id, path: Path, parentId, modified: Modified.optional() }),
     output: Page,
     handler: (context, { modified, ...target }) => upload(context, target, modified),
+  }),
+  operation({
+    name: "put_folder",
+    description: "Gives the folder at a path in a drive, making it and those above it if they are missing.",
+    group: "files",
+    effect: "write",
+    route: "PUT /api/drives/{driveId}/folders/{path}",
+    input: z.object({ driveId: Id, path: Path }),
+    output: Page,
+    handler: async (context, { driveId, path }) =>
+      describePage(context, await changeTree(context, (tree) => placeFolder(tree, driveId, path))),
   }),
   operation({
     name: "attach_file",

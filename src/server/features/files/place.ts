@@ -15,6 +15,7 @@ import {
   updatePages,
 } from "../pages/tree.ts";
 import { ATTACHED } from "../sources/read.ts";
+import type { Place } from "../turn.ts";
 import { addVersions, currentVersion, type FileVersion, type Stored } from "./store.ts";
 
 type Reader = Pick<Context, "db" | "actor">;
@@ -96,6 +97,23 @@ export async function findPlace(reader: Reader, { path, attach, ...start }: Targ
   const folders = path.slice(found, -1);
   checkDepth(to.depth + folders.length);
   return { to, folders };
+}
+
+/** The page that uploads below this path go into. Folders that are missing are made. */
+export async function placeFolder(
+  transaction: TreeContext,
+  driveId: string,
+  path: string[],
+): Promise<string> {
+  const tree = await withCurrentRights(transaction);
+  let parentId: string | null = null;
+  for (const title of path) {
+    const place: Place = { driveId, parentId };
+    parentId =
+      (await childNamed(tree, place, title, false)) ??
+      (await addPage(tree, await requireDestination(tree, place), { title, type: "FOLDER" })).id;
+  }
+  return (await requirePage(tree, parentId ?? "", "editor")).id;
 }
 
 export type Content = Stored & { mediaType: string; modifiedAt?: number | null };
