@@ -71,6 +71,8 @@ export interface Tables
     scopeId: string;
     type: PageType;
     title: string;
+    /** The title as it is sorted. */
+    nameKey: string;
     /** A fractional index among its siblings. */
     position: string;
     createdBy: string;

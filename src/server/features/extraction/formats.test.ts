@@ -1,6 +1,6 @@
 import sharp from "sharp";
 import { describe, expect, it, vi } from "vitest";
-import { indexed, picture } from "../../../../test/support/indexing.ts";
+import { indexed, picture, settled } from "../../../../test/support/indexing.ts";
 import { newDrive } from "../../../../test/support/people.ts";
 import {
   docx,
@@ -13,7 +13,7 @@ import {
   xlsx,
 } from "../../../../test/support/samples.ts";
 import { testServer } from "../../../../test/support/server.ts";
-import { zipOf } from "../../../../test/support/transfer.ts";
+import { unzip, zipOf } from "../../../../test/support/transfer.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 
 // A process that reads files compiles its libraries first, when it is run from the sources.
@@ -77,6 +77,41 @@ describe("documents", () => {
     expect(file.metadata.sheets).toBe(3);
   });
 
+  it("reads a sheet with a stray cell in its far corner", async () => {
+    const parts = await unzip(await xlsx({ Costs: [["Rent", 9]], Notes: [["Near"]] }));
+    const name = "xl/worksheets/sheet1.xml";
+    const far = `<row r="1048576"><c r="C1048576" s="1"/><c s="0" r="XFD1048576"><v>7</v></c></row></sheetData>`;
+    const sheet = String(parts[name]).replace("</sheetData>", far);
+    expect((await read("far.xlsx", await zipOf({ ...parts, [name]: sheet }))).text).toBe(
+      "# Costs\nRent\t9\n\t\t7\n\n# Notes\nNear",
+    );
+  });
+
+  it.each(["latin1", "utf8"] as const)(
+    "reads a web page that says Windows-1252 and is %s",
+    async (encoding) => {
+      const html = `<meta http-equiv=Content-Type content="text/html; charset=windows-1252"><p>Crème brûlée`;
+      expect(await read(`${encoding}.htm`, Buffer.from(html, encoding))).toMatchObject({
+        text: "Crème brûlée",
+        file: { state: "done" },
+      });
+    },
+  );
+
+  it("reads a file again when a rename mends its extension, and only then", async () => {
+    const renamed = async (from: string, title: string) => {
+      const { id: pageId } = await read(from, pdf(["Mended"]));
+      await owner.api("PATCH /api/pages/{pageId}", { pageId, title });
+      const { headers } = await owner.api.fetch("GET /api/pages/{pageId}/file", { pageId });
+      const { text, file } = await settled(owner, pageId);
+      return [text, file.kind, file.error, headers.get("content-type")];
+    };
+    const asPdf = ["Mended", "pdf", null, "application/pdf"];
+    expect(await renamed("wrong.docx", "right.pdf")).toEqual(asPdf);
+    expect(await renamed("scan", "scan.pdf")).toEqual(asPdf);
+    expect(await renamed("sound.pdf", "sound.zip")).toEqual(asPdf);
+  });
+
   it("reads slides in the order shown, with their notes", async () => {
     const file = await read("A.PPTX", await pptx([{ text: "Opening", notes: "Smile" }, { text: "Q&amp;A" }]));
     expect(file.text).toBe("# 1\nOpening\nSmile\n\n# 2\nQ&A");
@@ -111,6 +146,18 @@ describe("text", () => {
     const file = await read("old.txt", Buffer.from("café menu", "latin1"));
     expect(file.text).toContain("menu");
     expect(file.file.error).toContain("not UTF-8");
+  });
+
+  it.each([
+    ["excel.csv", Buffer.from("Zoë;Zürich", "latin1"), "not UTF-8"],
+    ["damaged.pdf", "%PDF-", "could not be read"],
+    ["talk.mp3", "sound", "are not read"],
+  ])("tells whoever reads %s by line why that is not all of it", async (name, body, cause) => {
+    const { id: pageId } = await read(name, body);
+    expect(await owner.api("GET /api/pages/{pageId}/lines", { pageId })).toMatchObject({
+      complete: false,
+      note: expect.stringContaining(cause),
+    });
   });
 
   it.each(["a.ts", "a.rs", "a.py", "a.json", "a.yaml", "a.sh", "a.xml", "a.js", "Dockerfile"])(

@@ -73,6 +73,8 @@ export async function withBlobKeys<T>(
   }
 }
 
+export const UNKNOWN_TYPE = "application/octet-stream";
+
 /** The name decides. What the sender `declared` counts only for a name that says nothing. */
 export async function mediaTypeOf(name: string, declared = ""): Promise<string> {
   const { default: mime } = await import("mime");
@@ -80,7 +82,7 @@ export async function mediaTypeOf(name: string, declared = ""): Promise<string> 
     textTypeOf(name) ??
     mime.getType(extname(name)) ??
     mime.getType(mime.getExtension(declared) ?? "") ??
-    "application/octet-stream"
+    UNKNOWN_TYPE
   );
 }
 

@@ -69,6 +69,13 @@ test.each([
   ["PDFs and spreadsheets", ["Budget 2019.csv", "Pricing.pdf", "pricing-2019.pdf"], ["PDFs", "Spreadsheets"]],
   ["photos of a cat", ["cat.jpg"], ["Images"]],
   ["find the document about sunsets", ["notes.txt"], ["Documents"]],
+  ["I'm looking for the budget", ["Budget 2019.csv"], []],
+  ["I’d like photos of a cat", ["cat.jpg"], ["Images"]],
+  [
+    "how many photos do we have?",
+    ["BeachSunsets_02.png", "cat.jpg", "cathedral.jpg", "sunset.jpg"],
+    ["Images"],
+  ],
   ["IT sunsets", [], []],
   ["cathed", ["cathedral.jpg"], []],
   ["Budget 2019", ["Budget 2019.csv"], ["2019"]],
@@ -148,6 +155,17 @@ test("a folder lists folders first, in any order and page by page", async () => 
   const parentId = (await find("Marketing")).items[0]?.id;
   expect(await titles("videos", editor, { parentId, sort: "name" })).toEqual(["clip.mp4", "teaser.mp4"]);
   await expect(find("", editor, { cursor: "next" })).rejects.toMatchObject({ status: 400 });
+});
+
+test("names sort as people read them, whatever their numbers, case and accents, and after a rename", async () => {
+  const driveId = await newDrive(owner);
+  const names = ["éclair", "Fig", "IMG_2", "img_009", "IMG_10", "IMG_100", "zest", "ﷺ".repeat(200)];
+  for (const name of names.toReversed()) await upload(owner, driveId, `${name}.bin`, name);
+  const pageId = await upload(owner, driveId, "zz.bin", "renamed");
+  await owner.api("PATCH /api/pages/{pageId}", { pageId, title: "Apple.bin" });
+  const wanted = ["Apple", ...names].map((name) => `${name}.bin`);
+  expect(await titles("", owner, { bucketId: driveId, parentId: "top" })).toEqual(wanted);
+  expect(await titles("bin", owner, { bucketId: driveId, sort: "name" })).toEqual(wanted);
 });
 
 test("what is shared out of a closed folder is at the top", async () => {

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Chip, LibrarySort } from "../../../shared/library.ts";
 import type { Snippet } from "../../../shared/search.ts";
-import { nameOrder } from "../../platform/migrations/listing.ts";
+import { FOLDERS_FIRST } from "../../platform/migrations/listing.ts";
 import type { Neighbour } from "../embeddings/nearest.ts";
 import { fileFact, PAGE_DATE } from "../search/query/filters.ts";
 import { orderOf } from "../search/query/terms.ts";
@@ -44,13 +44,7 @@ async function count(pages: Matched): Promise<Pick<Listed, "total" | "scopeIds">
   };
 }
 
-async function sorted(
-  { db }: Store,
-  pages: Matched,
-  sort: LibrarySort,
-  { offset, limit }: Listing,
-): Promise<string[]> {
-  const { foldersFirst, name } = nameOrder(db);
+async function sorted(pages: Matched, sort: LibrarySort, { offset, limit }: Listing): Promise<string[]> {
   const size = sql`coalesce(${fileFact("size")}, 0)`;
   const by = {
     newest: [sql`${PAGE_DATE} desc`],
@@ -62,7 +56,7 @@ async function sorted(
   };
   const rows = await pages
     .select("pages.id")
-    .orderBy(sql.join([foldersFirst, ...by[sort], name, sql`pages.id`]))
+    .orderBy(sql.join([FOLDERS_FIRST, ...by[sort], sql`pages."nameKey"`, sql`pages.id`]))
     .limit(limit)
     .offset(offset)
     .execute();
@@ -134,7 +128,7 @@ export async function list(store: Store, asked: Asked, whole: Bucket, listing: L
   const { parentId, sort } = listing;
   if (parentId !== undefined && !asked.query.trim()) {
     const pages = await children(store, whole, parentId);
-    const ids = await sorted(store, pages, sort ?? "name", listing);
+    const ids = await sorted(pages, sort ?? "name", listing);
     return { pages: ids.map((id) => ({ id })), chips: [], ...(await count(pages)) };
   }
   const bucket = { ...whole, belowId: parentId ?? undefined };
@@ -147,7 +141,7 @@ export async function list(store: Store, asked: Asked, whole: Bucket, listing: L
     const ids =
       !chosen && hasWords(attempt)
         ? await ranked(store, attempt, bucket, neighbours, listing)
-        : await sorted(store, pages, chosen ?? (asked.query.trim() ? "newest" : "name"), listing);
+        : await sorted(pages, chosen ?? (asked.query.trim() ? "newest" : "name"), listing);
     return {
       pages: await withPassages(store, ids, attempt, neighbours, listing.passageChars),
       total: counted.total,

@@ -9,7 +9,7 @@ import { candidates, inReach, numbered, type Reach, type Selection, type Store }
 
 export type Bucket = Omit<Reach, "limit"> & { driveId: string };
 
-const COLUMNS = ["id", "parentId", "scopeId", "type", "title", "createdBy", "updatedAt"] as const;
+const COLUMNS = ["id", "parentId", "scopeId", "type", "title", "nameKey", "createdBy", "updatedAt"] as const;
 const SELECTED = COLUMNS.map((column) => `pages.${column}` as const);
 type Row = Pick<Tables["pages"], (typeof COLUMNS)[number]>;
 

@@ -5,6 +5,7 @@ import { Page, PageType } from "../../../shared/pages.ts";
 import { normalizeText } from "../../../shared/text.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { Id, Title } from "../fields.ts";
+import { fileTextCaveat } from "../library/file-text.ts";
 import { type Context, operation } from "../operation.ts";
 import { TEXT_SOURCES } from "../search/sources.ts";
 import { Problems, problemsOf } from "../studies/compiling.ts";
@@ -107,7 +108,13 @@ export async function readLines(
   const page = { id, driveId, title, type, path };
   const source = TEXT_SOURCES[type];
   if (!source) return { ...page, note: `A ${type} has no text. list_pages shows what is under it.` };
-  if (!hasText(type)) return { ...page, ...numberLines(await source(context.db, id), lineStart, lineEnd) };
+  if (!hasText(type)) {
+    // Before the text, so that one which is read in between is never called whole.
+    const caveat = type === "FILE" ? await fileTextCaveat(context.db, id) : undefined;
+    const lines = numberLines(await source(context.db, id), lineStart, lineEnd);
+    if (!caveat) return { ...page, ...lines };
+    return { ...page, ...lines, complete: false, note: [caveat, lines.note].join(" ").trim() };
+  }
   const { text, version } = await context.documents.read(pageId);
   return { ...page, version, ...(await problemsOf(context, page)), ...numberLines(text, lineStart, lineEnd) };
 }

@@ -14,9 +14,11 @@ import type { Tables } from "../../platform/tables.ts";
 import { checkLength } from "../../sync/documents.ts";
 import { seedDocuments } from "../../sync/log.ts";
 import { requireDrive } from "../drives/queries.ts";
+import { retypeFile } from "../files/retype.ts";
 import type { Context } from "../operation.ts";
 import { addStudies } from "../studies/records.ts";
 import type { Place } from "../turn.ts";
+import { nameKey } from "./name-key.ts";
 import { type Descendant, lineages, type PageRow, requirePage, subtree } from "./queries.ts";
 
 /** A context whose `db` is the transaction of `changeTree`. */
@@ -138,7 +140,7 @@ export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<
     checkLength(text.length);
     checkDepth(to.depth);
     const { driveId, parentId, scopeId } = to;
-    return { id, driveId, parentId, scopeId, type, title, position, ...made };
+    return { id, driveId, parentId, scopeId, type, title, nameKey: nameKey(title), position, ...made };
   });
   for (const batch of inBatches(rows)) await db.insertInto("pages").values(batch).execute();
   await addStudies(
@@ -170,7 +172,8 @@ export async function addPage(
 
 export async function renamePage(tree: TreeContext, page: PageRow, title: string): Promise<void> {
   if (title === page.title) return;
-  await updatePages(tree.db, [page], { title, updatedAt: Date.now() });
+  await updatePages(tree.db, [page], { title, nameKey: nameKey(title), updatedAt: Date.now() });
+  if (page.type === "FILE") await retypeFile(tree.db, page, title);
   await markStale(tree.db, [page.id]);
   await tree.turn?.changed(tree.db, { kind: "renamed", pageId: page.id, from: page.title, to: title });
   tree.touch(page.driveId, page.scopeId);

@@ -1,3 +1,5 @@
+import { isUtf8 } from "node:buffer";
+import sniffEncoding from "html-encoding-sniffer";
 import { compile } from "html-to-text";
 import { Parser } from "htmlparser2";
 import { LIMITS } from "../../../../shared/limits.ts";
@@ -76,7 +78,11 @@ function titleOf(html: string): string {
 }
 
 export function readHtml(bytes: Buffer): Extract {
-  const source = readText(bytes);
+  // A page that was saved again as UTF-8 often keeps its old meta tag.
+  const source = readText(
+    bytes,
+    isUtf8(bytes) ? "utf-8" : sniffEncoding(bytes, { defaultEncoding: "utf-8" }),
+  );
   const text = htmlText(source.text.replaceAll(TOO_DEEP, ""));
   const tooDeep = `Its tags are nested more than ${LIMITS.indexing.htmlDepth} deep, so some of its text cannot be searched.`;
   return {

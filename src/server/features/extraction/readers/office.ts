@@ -5,6 +5,7 @@ import yauzl from "yauzl";
 import { LIMITS } from "../../../../shared/limits.ts";
 import { Refusal } from "../../../platform/errors.ts";
 import { ENCRYPTED, type Extract, megabytes } from "../formats.ts";
+import { compactSheet } from "./sparse-sheet.ts";
 
 type Xml = ReturnType<typeof parseDocument>;
 type Node = Parameters<typeof DomUtils.getElementsByTagName>[1];
@@ -12,8 +13,11 @@ type Node = Parameters<typeof DomUtils.getElementsByTagName>[1];
 /** An Office file is a zip of XML parts. One that is missing reads as empty. */
 interface Package {
   names: string[];
+  source(name: string): Promise<string>;
   part(name: string): Promise<Xml>;
 }
+
+const XML_PART = /\.(xml|rels)$/i;
 
 const elements = (name: string, within: Node) => DomUtils.getElementsByTagName(name, within);
 
@@ -31,19 +35,19 @@ async function openPackage(bytes: Buffer): Promise<Package> {
   let unzipped = 0;
   for await (const entry of zip.eachEntry()) {
     entries.set(entry.fileName, entry);
-    if (/\.(xml|rels)$/i.test(entry.fileName)) unzipped += entry.uncompressedSize;
+    if (XML_PART.test(entry.fileName)) unzipped += entry.uncompressedSize;
   }
   const limit = LIMITS.indexing.unzippedBytes;
   if (unzipped > limit)
     throw new Refusal("too_large", `It unpacks to more than the ${megabytes(limit)} that are indexed.`);
+  async function source(name: string): Promise<string> {
+    const entry = entries.get(name);
+    return entry ? streamText(await zip.openReadStreamPromise(entry)) : "";
+  }
   return {
     names: [...entries.keys()],
-    async part(name) {
-      const entry = entries.get(name);
-      return parseDocument(entry ? await streamText(await zip.openReadStreamPromise(entry)) : "", {
-        xmlMode: true,
-      });
-    },
+    source,
+    part: async (name) => parseDocument(await source(name), { xmlMode: true }),
   };
 }
 
@@ -102,9 +106,25 @@ function cellText(cell: unknown): string {
   return String(cell ?? "").replace(/\s+/g, " ");
 }
 
+/** The workbook zipped anew, if a stray cell makes one of its sheets vast. */
+async function compacted({ names, source }: Package): Promise<Buffer | undefined> {
+  const sheets = new Map<string, string>();
+  for (const name of names.filter((part) => /worksheets\/[^/]+\.xml$/i.test(part))) {
+    const xml = compactSheet(await source(name));
+    if (xml) sheets.set(name, xml);
+  }
+  if (sheets.size === 0) return undefined;
+  const parts = names
+    .filter((name) => XML_PART.test(name))
+    .map(async (name) => ({ name, input: sheets.get(name) ?? (await source(name)) }));
+  const { downloadZip } = await import("client-zip");
+  return Buffer.from(await downloadZip(await Promise.all(parts)).arrayBuffer());
+}
+
 export async function readXlsx(bytes: Buffer): Promise<Extract> {
-  const { date, metadata } = await properties(await openPackage(bytes));
-  const sheets = await (await import("read-excel-file/node")).default(bytes);
+  const office = await openPackage(bytes);
+  const { date, metadata } = await properties(office);
+  const sheets = await (await import("read-excel-file/node")).default((await compacted(office)) ?? bytes);
   // A sheet that is only a chart has no data.
   const texts = sheets.map(({ sheet, data = [] }) =>
     [`# ${sheet}`, ...data.map((row) => row.map(cellText).join("\t").trimEnd()).filter(Boolean)].join("\n"),

@@ -3,8 +3,8 @@ import { LIMITS } from "../../../../shared/limits.ts";
 import type { Extract } from "../formats.ts";
 
 /** Text stays as it is, so that its lines keep their numbers. */
-export function readText(bytes: Buffer): Extract & { text: string } {
-  const text = legacyHookDecode(bytes);
+export function readText(bytes: Buffer, encoding = "utf-8"): Extract & { text: string } {
+  const text = legacyHookDecode(bytes, encoding);
   const indexed = text.slice(0, LIMITS.indexing.textChars);
   const remedy = "Save it as UTF-8 and upload it again.";
   // A file may spell out the replacement character itself, and a crash leaves a few NULs in a log.
