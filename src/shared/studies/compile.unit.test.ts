@@ -193,6 +193,8 @@ const bomb = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [*k${n}
   "\n",
 );
 
+const seller = { id: "seller", model: "small", system: "Sell." };
+
 test.each([
   ["", "1:1: error: A study is a map"],
   ["pages:\n\t- id: a", "2:1: error: This line is indented with a tab"],
@@ -221,7 +223,25 @@ test.each([
   [around({}, { agents: [{ id: "a", system: "s" }] }), "error: “model” is missing"],
   [withComponent("media", { src: "/\\example.com/a.png" }), "must start with https://"],
   [withComponent("component"), "write it as an html component"],
-  [withComponent("chat", { agents: ["nobody"] }), "error: There is no agent “nobody”"],
+  [withComponent("media", { src: "images/a.png" }), "warning: “images/a.png” will not load"],
+  [withComponent("media", { src: "file:///a.png" }), "error: “file:///a.png” must start with https://"],
+  [withComponent("chat", { agents: ["later"] }), "warning: The study declares no agents, so “later”"],
+  [
+    around({ components: [{ type: "chat", props: { agents: ["sellr"] } }] }, { agents: [seller] }),
+    "error: There is no agent “sellr”. Did you mean “seller”?",
+  ],
+  [
+    around(
+      {
+        components: [
+          { type: "chat", when: "session_state.ai", props: { agents: ["seller"] } },
+          { type: "chat" },
+        ],
+      },
+      { agents: [seller] },
+    ),
+    "warning: This chat's agents answer on this page even while it is hidden",
+  ],
   [withComponent("timer"), "error: “duration” is missing"],
   [withComponent("html", { src: "../a.html" }), "error: “../a.html” must be a file inside"],
   [withComponent("html", { html: "", write: ["chat_group_id"] }), "error: Only matchmaking sets"],

@@ -5,7 +5,8 @@ import { loadVersion } from "./flow/load.ts";
 
 const MOST_HOSTS = 100;
 const RECENT_VERSIONS = 10;
-const ORIGIN = /https?:\/\/[a-z\d.-]+(?::\d+)?/gi;
+/** As a policy names them: an origin, a host that is given without a scheme, or `data:`. */
+const SOURCE = /^data:|(?:https?:\/\/|(?<=^\/\/))[a-z\d.-]+(?::\d+)?/gi;
 
 const known = new WeakMap<Study, string[]>();
 
@@ -16,7 +17,7 @@ function hostsIn(study: Study): string[] {
     const isMedia =
       typeof value === "string" &&
       (/^(src|captions|image)$/.test(key) || (key === "text" && value.includes("![")));
-    if (isMedia) hosts.push(...(value.match(ORIGIN) ?? []));
+    if (isMedia) hosts.push(...(value.match(SOURCE) ?? []));
     return value;
   });
   known.set(study, hosts);

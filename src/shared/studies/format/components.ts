@@ -4,11 +4,11 @@ import { htmlPath } from "./html-files.ts";
 import { quote, suggestion } from "./problems.ts";
 import {
   action,
-  address,
   assignment,
   avatar,
   condition,
   distinctIds,
+  mediaAddress,
   randomize,
   requireUnique,
   type Scope,
@@ -18,9 +18,13 @@ import {
 import { pagedSurvey, survey } from "./surveys.ts";
 
 function checkAgents(ids: string[], { agentIds, report }: Scope): string[] {
-  for (const [index, id] of ids.entries())
-    if (!agentIds.has(id))
+  for (const [index, id] of ids.entries()) {
+    // A draft may not have its agents yet. Beside declared ones, another name is a slip.
+    if (agentIds.size === 0)
+      report.warn([ids, index], `The study declares no agents, so ${quote(id)} will not answer.`);
+    else if (!agentIds.has(id))
       report.error([ids, index], `There is no agent ${quote(id)}.${suggestion(id, agentIds)}`);
+  }
   return [...new Set(ids)];
 }
 
@@ -113,7 +117,7 @@ const COMPILERS: {
   buttons,
   media(props, { report }) {
     if (!props.src) report.error([props, "src"], "“src” must not be empty.");
-    for (const key of ["src", "captions"] as const) address(props[key], [props, key], report);
+    for (const key of ["src", "captions"] as const) mediaAddress(props[key], [props, key], report);
     return props;
   },
   survey: (props, scope) => survey(props, scope),

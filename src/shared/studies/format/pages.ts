@@ -61,6 +61,20 @@ export function partsOf(page: WrittenPage, report: Report): Part[] {
   return parts;
 }
 
+/** Every agent that a page names answers there, so a chat for each condition would mix the conditions. */
+function checkHiddenAgents(parts: Part[], report: Report): void {
+  const chats = parts.flatMap(({ written }) => (written.type === "chat" ? written : []));
+  const named = new Map<string, number>();
+  for (const id of chats.flatMap(({ props }) => [...new Set(props.agents)]))
+    named.set(id, (named.get(id) ?? 0) + 1);
+  for (const chat of chats)
+    if (chat.when && chat.props.agents.some((id) => named.get(id) !== chats.length))
+      report.warn(
+        [chat, "when"],
+        "This chat's agents answer on this page even while it is hidden. Give each condition its own page, or one agent prompts.",
+      );
+}
+
 /** Notes in `scope` where the page leads. */
 export function page(written: WrittenPage, parts: Part[], next: string | undefined, scope: Scope): StudyPage {
   const { report } = scope;
@@ -74,6 +88,7 @@ export function page(written: WrittenPage, parts: Part[], next: string | undefin
       );
     return component(part.written, distinct(part.id, part.at), id, scope);
   });
+  checkHiddenAgents(parts, report);
   const isHeld = components.some((one) => one.type === "buttons" && one.props.buttons.length > 0);
   if (!isHeld && components.some((one) => one.type === "matchmaking" && !one.props.onMatchTarget))
     scope.moves.add("next");

@@ -78,8 +78,19 @@ export function address<T extends string | undefined>(url: T, at: At, report: Re
   return url;
 }
 
+/** Media may also be written out in the study, or named without a scheme. */
+export function mediaAddress<T extends string | undefined>(url: T, at: At, report: Report): T {
+  if (!url || /^(data:|\/\/\w)/i.test(url)) return url;
+  if (url.startsWith("/") || URL.canParse(url)) return address(url, at, report);
+  report.warn(
+    at,
+    `${quote(url)} will not load: start it with https://, or with / for a path on this server.`,
+  );
+  return url;
+}
+
 export function avatar(written: Avatar | undefined, report: Report): Avatar | undefined {
-  if (written) address(written.image, [written, "image"], report);
+  if (written) mediaAddress(written.image, [written, "image"], report);
   return written;
 }
 

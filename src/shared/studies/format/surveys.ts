@@ -1,7 +1,7 @@
 import type { Answer, Choice, Item, Props, Survey } from "../study.ts";
 import type { WrittenProps } from "./component-shapes.ts";
 import { type At, quote, type Report, suggestion } from "./problems.ts";
-import { action, address, requireUnique, type Scope, statePath, target } from "./scope.ts";
+import { action, mediaAddress, requireUnique, type Scope, statePath, target } from "./scope.ts";
 import type { Infer } from "./shapes.ts";
 import { ANSWER_NAMES, ANSWER_TYPES, type ItemShape, type OptionsShape } from "./survey-shapes.ts";
 
@@ -70,7 +70,7 @@ function answerOf(item: WrittenItem, report: Report): { answer: Answer; required
 
 function mediaOf({ media }: WrittenItem, report: Report): Item["media"] {
   if (!media) return undefined;
-  const src = address(media.src ?? media.url, [media, media.src ? "src" : "url"], report);
+  const src = mediaAddress(media.src ?? media.url, [media, media.src ? "src" : "url"], report);
   if (src) return { type: media.type ?? media.kind ?? "image", src };
   report.warn([media], "This media has no src, so nothing is shown.");
   return undefined;
