@@ -70,7 +70,7 @@ export async function updateStudy(
   tree.touch(page.driveId, page.scopeId);
 }
 
-/** A study's own provider keys. Those sealed under another server secret count as none. */
+/** A study's own provider keys. Those sealed under another server secret are left out. */
 export function studyKeys(
   vault: Vault,
   { sealedKeys }: Pick<StudyRow, "sealedKeys">,

@@ -130,6 +130,29 @@ test("tools change every member's state, are logged, and choose the next prompt"
   ]);
 });
 
+test("a late tool call reaches neither the asker's next chat nor their new group", async () => {
+  const agents = [agent({ tools: [tool("end_chat")] })];
+  const practice = {
+    ...chatPage(agents),
+    id: "practice",
+    buttons: [{ text: "On", action: { type: "next" } }],
+  };
+  const { configId, id } = await publishStudy(owner, { agents, pages: [practice, lobby, chatPage([])] });
+  const thinking = gate();
+  model.script(() => thinking.opened.then(() => call("end_chat", { agreed_price: 9 })), "Bye.");
+  const [me, partner] = [await participate(url, configId), await participate(url, configId)];
+  await me.say("c", "Nine").saved;
+  for (const person of [me, partner]) await person.click("On");
+  await expect.poll(() => [me, partner].every((person) => person.chats.has("c"))).toBe(true);
+  thinking.open();
+  await settled();
+  for (const person of [me, partner]) await person.say("c", "Hello").saved;
+  const sessions = await exported(owner, id, "sessions");
+  expect(Object.fromEntries(sessions.map((row) => [row.sessionId, row.session_state.agreed_price]))).toEqual({
+    [me.id]: 9,
+  });
+});
+
 test("a reply that a restart cuts off is made again, and its tool is not used twice", async () => {
   const { me, id } = await room([agent({ tools: [tool("wave")] })]);
   model.script(call("wave"), { text: "A first attempt that is long.", holdMidway: gate().opened }, "Whole.");
@@ -172,4 +195,20 @@ test("a study with keys of its own uses no others", async () => {
     )
     .toEqual(["bot", "System"]);
   expect(model.requests.map(({ path }) => path)).toEqual(["/v1/messages"]);
+});
+
+test("keys that cannot be read do not give way to the server's", async () => {
+  model.otherwise("Hello.");
+  const { me, id } = await room([agent()]);
+  await server.services.db
+    .updateTable("studies")
+    .set({ sealedKeys: "unreadable" })
+    .where("id", "=", id)
+    .execute();
+  await me.say("c", "Hi").saved;
+  await expect.poll(() => lines(me).at(-1)).toMatch(/^System/);
+  expect([model.requests, (await exported(owner, id, "events"))[0].data.message]).toEqual([
+    [],
+    expect.stringContaining("Enter them again"),
+  ]);
 });

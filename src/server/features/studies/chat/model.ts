@@ -36,6 +36,11 @@ export async function studyModel(
     const baseUrl = usualBaseUrl(services.settings.env, provider) ?? "";
     return [{ provider, open: () => ({ provider, baseUrl, apiKey }) }];
   });
+  if (sealedKeys !== null && owned.length === 0)
+    throw new Refusal(
+      "unavailable",
+      "The study's keys were stored under another server secret, and cannot be read. Enter them again.",
+    );
   const connected = owned.length > 0 ? owned : await connectedProviders(services);
   const { provider, modelId } = parseModel(agent.model, connected);
   if (owned.length > 0 && !Object.hasOwn(keys, provider))

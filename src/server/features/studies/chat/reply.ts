@@ -13,7 +13,7 @@ import type { Add } from "../../conversations/log.ts";
 import { saveRun } from "../../conversations/records.ts";
 import type { Run } from "../../conversations/run.ts";
 import type { StudyChange } from "../flow/change.ts";
-import { findSession } from "../flow/load.ts";
+import { findSession, memberIds } from "../flow/load.ts";
 import { own, type Session } from "../flow/session.ts";
 import { placeOf } from "../places.ts";
 import { Desk } from "../workspace/desk.ts";
@@ -181,9 +181,22 @@ class Reply {
       await change.db.insertInto("runEntries").values(row).execute();
       if (!used) return;
       asker.log("agent_tool_call", { toolName: used.call.toolName, args: used.call.input as Json });
-      if (used.effect) for (const member of await change.group(asker)) used.effect(member);
+      if (used.effect) await this.#apply(used.effect, change, asker);
     });
     this.#entries.push(entry);
+  }
+
+  /** While the model worked, the asker may have gone on to another chat, or into a group. Neither is this room. */
+  async #apply(effect: Effect, change: StudyChange, asker: Session): Promise<void> {
+    const { conversationId: roomId, request } = this.#run.record;
+    const rooms = change.db.selectFrom("studyRooms").select("groupId");
+    const { groupId } = await rooms.where("id", "=", roomId).executeTakeFirstOrThrow();
+    for (const id of new Set([asker.id, ...(await memberIds(change.db, groupId))])) {
+      const member = await change.session(id);
+      // A group's room is the same on every page, and its members may each have a page of their own.
+      const isSameRound = [member, asker].some(({ row }) => row.pageId === request.pageContext?.pageId);
+      effect(member, isSameRound && member.all("chat").some((chat) => placeOf(member, chat).id === roomId));
+    }
   }
 
   async give(): Promise<void> {

@@ -47,9 +47,9 @@ export function offeredTools(agent: StudyAgent, desk: Desk | undefined): Languag
 }
 
 /** What a call does to each member of the room. It is stored with the call's result, so it happens once. */
-export type Effect = (member: Session) => void;
+export type Effect = (member: Session, isInChat: boolean) => void;
 
-function setting(session: Session, values: State): Effect {
+function setting(session: Session, values: State): (member: Session) => void {
   for (const [path, value] of Object.entries(values)) {
     const isOurs = /^(chat_)?group_id(\.|$)/.test(path);
     const problem =
@@ -87,8 +87,8 @@ export async function useTool(
     ([name]) => name === "deal_reached" || name === "agreed_price",
   );
   const record = setting(session, { ...Object.fromEntries(outcome), chat_ended: true });
-  return (member) => {
+  return (member, isInChat) => {
     record(member);
-    member.visit.chatEnded = true;
+    if (isInChat) member.visit.chatEnded = true;
   };
 }
