@@ -70,3 +70,10 @@ test("a simulation skips waits, reports dead ends and unreached pages, and stays
     "Deleted 1 session.\n",
   );
 }, 120_000);
+
+test("ending on a page is no second visit to it", async () => {
+  const pages = [{ id: "only", buttons: [{ text: "End", action: { type: "end" } }] }];
+  const { configId } = await publishStudy(owner, { pages });
+  const run = await runCli(["config", "simulate", configId, "--participants", "2", "--json"], { env });
+  expect(JSON.parse(run.stdout)).toMatchObject({ completed: 2, visits: { only: 2 } });
+});

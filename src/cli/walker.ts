@@ -50,9 +50,11 @@ export class Walker {
   async walk(): Promise<string | undefined> {
     const me = this.#me;
     await this.#until(() => me.connection !== "connecting");
-    for (let visits = 0; visits < MOST_VISITS; visits++) {
+    for (let visits = 0, last = ""; visits < MOST_VISITS; visits++) {
       this.#visit = me.view.visit;
-      this.#with.visited(this.pageId);
+      // An `end` action finishes on the page that they were on.
+      if (!me.view.ended || this.pageId !== last) this.#with.visited(this.pageId);
+      last = this.pageId;
       if (me.view.ended) return undefined;
       for (let round = 0; this.#isHere; round++) {
         if (me.connection === "gone") return "The session was deleted.";
