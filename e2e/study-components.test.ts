@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { exported, publishStudy } from "../test/support/study.ts";
 import { browserSuite } from "./support/browser.ts";
 import { expectAccessible } from "./support/shell.ts";
-import { answer, press } from "./support/study.ts";
+import { answer, press, say } from "./support/study.ts";
 
 const next = [{ text: "Next", action: { type: "next" } }];
 const done = {
@@ -12,6 +12,8 @@ const done = {
   end: true,
   endRedirectUrl: "https://app.prolific.com/submissions/complete?cc=CODE",
 };
+
+const SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>';
 
 /** Another host, which records what it is asked for. It has a picture, and a tenth of a second of silence. */
 async function otherHost() {
@@ -56,6 +58,7 @@ browserSuite("a study's components", (app) => {
               props: { type: "audio", src: `${host.url}/clip.wav`, label: "A clip" },
               events: { onComplete: {} },
             },
+            { type: "media", props: { src: `data:image/svg+xml,${SQUARE}`, alt: "A square" } },
             { type: "chat", props: { avatars: { self: { icon: "GraduationCap" } } } },
           ],
         },
@@ -63,6 +66,7 @@ browserSuite("a study's components", (app) => {
     });
     await page.locator("main svg").getByText("Answer").waitFor();
     await expect.poll(() => page.getByAltText("A dot").evaluate((image) => image.naturalWidth)).toBe(200);
+    await expect.poll(() => page.getByAltText("A square").evaluate((image) => image.naturalWidth)).toBe(9);
     await page.getByRole("textbox", { name: "Message" }).fill("Hello");
     await press(page, "Send");
     await expect
@@ -87,8 +91,8 @@ browserSuite("a study's components", (app) => {
       document.querySelector("button").onclick = async () => {
         const reached = await fetch("${host.url}/data").then(() => true, () => false);
         pairit.setState({ score: 3, tone: "mine" });
-        pairit.event("trial", { reached, origin });
         pairit.done();
+        pairit.event("trial", { reached, origin });
       };</script>`;
     const { id, page } = await open({
       pages: [
@@ -152,6 +156,30 @@ browserSuite("a study's components", (app) => {
     expect((await exported(app.owner, id, "survey-responses")).map(({ data }) => data)).toEqual([
       { status: "completed", responses: { pets: { pets: ["Cat", "Dog"] }, town: { town: "Small" } } },
     ]);
+  });
+
+  test("a double click moves one page, and typing in a chat is logged", async () => {
+    const chat = { type: "chat", events: { onTypingStart: {}, onTypingStop: {} } };
+    const { id, page } = await open({
+      pages: [
+        { id: "one", text: "First", buttons: next },
+        { id: "two", text: "Second", buttons: next, components: [chat] },
+        done,
+      ],
+    });
+    await press(page, "Next");
+    await page.getByText("Second").waitFor();
+    await page.getByRole("button", { name: "Next" }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    await say(page, "Still here");
+    await expect.poll(() => exported(app.owner, id, "chat-messages")).toHaveLength(1);
+    expect((await exported(app.owner, id, "events")).map(({ pageId, data }) => [pageId, data.event])).toEqual(
+      [
+        ["two", "onTypingStart"],
+        ["two", "onTypingStop"],
+      ],
+    );
   });
 
   test("a participant's account resumes the study, and opens nothing else", async () => {

@@ -49,6 +49,8 @@ export const LIMITS = {
   treeDepth: 64,
   study: {
     arrivalsPerMinute: 10_000,
+    /** From one address, which a whole lecture hall may share. */
+    registrations: { attempts: 1000, minutes: 10 },
     answerChars: 100_000,
     requestBytes: 2 * 1024 * 1024,
     stateChars: 2_000_000,

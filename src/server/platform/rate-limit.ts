@@ -8,15 +8,8 @@ export interface Allowance {
   minutes: number;
 }
 
-/**
- * Runs `attempt` unless an allowance is used up. Only failures use them up, but each attempt is counted
- * before it starts, so that parallel guesses cannot slip through.
- */
-export async function limitFailures<T>(
-  db: Db,
-  allowances: Allowance[],
-  attempt: () => Promise<T>,
-): Promise<T> {
+/** Counts an attempt against each allowance, and refuses it if one is used up. */
+export async function countAttempt(db: Db, allowances: Allowance[]): Promise<void> {
   const now = Date.now();
   await db.deleteFrom("rateLimits").where("resetAt", "<=", now).execute();
   for (const { key, attempts, minutes } of allowances) {
@@ -34,6 +27,18 @@ export async function limitFailures<T>(
       retryAfter,
     });
   }
+}
+
+/**
+ * Runs `attempt` unless an allowance is used up. Only failures use them up, but each attempt is counted
+ * before it starts, so that parallel guesses cannot slip through.
+ */
+export async function limitFailures<T>(
+  db: Db,
+  allowances: Allowance[],
+  attempt: () => Promise<T>,
+): Promise<T> {
+  await countAttempt(db, allowances);
   const result = await attempt();
   const keys = allowances.map(({ key }) => hashToken(key));
   await db

@@ -67,11 +67,14 @@ export class Participant {
   clockOffset = 0;
   /** The page's chats by component, once their history has come. */
   readonly chats = new Map<string, ChatState>();
+  /** Each resolves once what was typed in a workspace is saved. */
+  readonly savers = new Set<() => Promise<void>>();
   readonly #link: Link;
   readonly #listeners = new Set<() => void>();
   readonly #closed = new AbortController();
   readonly #drafts = new Map<string, Draft>();
   #socket: Socket | undefined;
+  #timeIsUp = false;
   #sending: Promise<unknown> = Promise.resolve();
   #draftTimer: ReturnType<typeof setTimeout> | undefined;
   #socketTimer: ReturnType<typeof setTimeout> | undefined;
@@ -109,6 +112,12 @@ export class Participant {
     });
   }
 
+  /** An act that may leave the page, and so waits until all that was typed there is saved. */
+  async move(act: Act, visit = this.view.visit): Promise<View> {
+    await Promise.all([...this.savers].map((save) => save()));
+    return this.act(act, visit);
+  }
+
   /** Gives the id that the message has in its chat, and the promise that it is saved. */
   say(componentId: string, content: string): { id: string; saved: Promise<unknown> } {
     const message = { id: newActId(), visit: this.view.visit, componentId, content };
@@ -141,6 +150,8 @@ export class Participant {
     }
     this.view = view;
     this.clockOffset = view.now - Date.now();
+    if (view.timeIsUp && !this.#timeIsUp) this.move({ type: "sent" }).catch(() => {});
+    this.#timeIsUp = view.timeIsUp;
     this.#tell();
   }
 

@@ -4,7 +4,7 @@ import type { Act, Participant } from "../../shared/studies/participant.ts";
 import type { Shown, View } from "../../shared/studies/participation.ts";
 import { cx } from "../ui/cx.ts";
 import { errorMessage } from "../ui/errorMessage.ts";
-import { type Visit, VisitContext } from "./context.ts";
+import { VisitContext } from "./context.ts";
 import { Notice } from "./Notice.tsx";
 import { Part } from "./Part.tsx";
 import { PRIMARY, SECONDARY } from "./styles.ts";
@@ -83,13 +83,12 @@ function Layout({ view: { layout, components } }: { view: View }): ReactNode {
 function Visiting({ me, onRestart }: { me: Participant; onRestart(): void }): ReactNode {
   const { view } = me;
   const main = useRef<HTMLElement>(null);
-  const [savers] = useState<Visit["savers"]>(() => new Set());
   const [moving, setMoving] = useState(false);
   const [tries, countTry] = useReducer((count: number) => count + 1, 0);
   const [failure, setFailure] = useState("");
-  const send = async (act: Act): Promise<void> => {
+  const showFailure = async (acted: Promise<View>): Promise<void> => {
     try {
-      await me.act(act, view.visit);
+      await acted;
     } catch (error) {
       // The component may have gone from the page meanwhile.
       if (!(error instanceof ApiError && error.status === 404)) setFailure(errorMessage(error));
@@ -98,8 +97,7 @@ function Visiting({ me, onRestart }: { me: Participant; onRestart(): void }): Re
   const move = async (act: Act): Promise<void> => {
     setMoving(true);
     setFailure("");
-    await Promise.all([...savers].map((save) => save()));
-    await send(act);
+    await showFailure(me.move(act, view.visit));
     setMoving(false);
     countTry();
   };
@@ -118,7 +116,7 @@ function Visiting({ me, onRestart }: { me: Participant; onRestart(): void }): Re
   const together = view.components.some(({ type }) => type === "chat" || type === "live-workspace");
   const problem = failure || view.error;
   return (
-    <VisitContext value={{ me, busy, savers, move, report: send }}>
+    <VisitContext value={{ me, busy, move, report: (act) => showFailure(me.act(act, view.visit)) }}>
       <main
         ref={main}
         tabIndex={-1}
@@ -150,6 +148,19 @@ function Visiting({ me, onRestart }: { me: Participant; onRestart(): void }): Re
   );
 }
 
+/** The second half of a double click on a button would land on the next page, and answer or skip it unread. */
+function ignoreDoubleClicks(): () => void {
+  let onButton = false;
+  const hear = (event: MouseEvent): void => {
+    if (event.detail === 1) onButton = event.target instanceof HTMLButtonElement;
+    if (event.detail <= 1 || !onButton) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", hear, true);
+  return () => removeEventListener("click", hear, true);
+}
+
 /** The participant's current page, kept as the server says. */
 export function StudyPage({ me, onRestart }: { me: Participant; onRestart(): void }): ReactNode {
   const [, redraw] = useReducer((count: number) => count + 1, 0);
@@ -157,6 +168,7 @@ export function StudyPage({ me, onRestart }: { me: Participant; onRestart(): voi
     redraw();
     return me.subscribe(redraw);
   }, [me]);
+  useEffect(ignoreDoubleClicks, []);
   if (me.connection === "gone") return <Notice title="This study is no longer available" />;
   return (
     <>

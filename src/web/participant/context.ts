@@ -10,8 +10,6 @@ export interface Visit {
   move(act: Act): void;
   /** Sends what cannot leave the page. A refusal is shown. */
   report(act: Act): void;
-  /** What a move waits for. */
-  savers: Set<() => Promise<void>>;
 }
 
 export const VisitContext = createContext<Visit | undefined>(undefined);

@@ -17,7 +17,8 @@ export const EMBED_PAGE = `<!doctype html><title>Task</title><script>
     },
     setState: (data) => post({ type: "pairit:setState", data }),
     event: (name, data) => post({ type: "pairit:event", name, data }),
-    done: () => post({ type: "pairit:done" }),
+    // It may leave the page, so whatever the same handler goes on to save is sent first.
+    done: () => queueMicrotask(() => post({ type: "pairit:done" })),
   });
   function hear({ source, data }) {
     if (source !== parent) return;

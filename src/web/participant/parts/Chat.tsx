@@ -83,6 +83,28 @@ function Said({
   );
 }
 
+const TYPING_PAUSE_MS = 2000;
+
+/** Reports each spell of typing, which a pause or a sent message ends. */
+function useTypingHooks(componentId: string, hooks: string[]): { typed(): void; stop(): void } {
+  const { report } = useVisit();
+  const pause = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const tell = (hook: string): void => {
+    if (hooks.includes(hook)) report({ type: "event", componentId, hook, data: { event: hook } });
+  };
+  const stop = (): void => {
+    if (pause.current !== undefined) tell("onTypingStop");
+    clearTimeout(pause.current);
+    pause.current = undefined;
+  };
+  const typed = (): void => {
+    if (pause.current === undefined) tell("onTypingStart");
+    clearTimeout(pause.current);
+    pause.current = setTimeout(stop, TYPING_PAUSE_MS);
+  };
+  return { typed, stop };
+}
+
 export function Chat({ id: componentId, hooks, props }: Shown<"chat">): ReactNode {
   const { placeholder, ended } = props;
   const { me, report } = useVisit();
@@ -92,6 +114,7 @@ export function Chat({ id: componentId, hooks, props }: Shown<"chat">): ReactNod
   const [typed, setTyped] = useState("");
   const [sent, setSent] = useState<{ id: string; content: string }[]>([]);
   const [problem, setProblem] = useState("");
+  const typing = useTypingHooks(componentId, hooks);
   const seen = useRef<Set<string>>(undefined);
   useEffect(() => {
     if (!chat) return;
@@ -110,6 +133,7 @@ export function Chat({ id: componentId, hooks, props }: Shown<"chat">): ReactNod
   const send = (): void => {
     const content = typed.trim();
     if (!content) return;
+    typing.stop();
     const { id, saved } = me.say(componentId, content);
     setSent((all) => [...all, { id, content }]);
     setTyped("");
@@ -176,7 +200,10 @@ export function Chat({ id: componentId, hooks, props }: Shown<"chat">): ReactNod
           placeholder={placeholder}
           maxLength={LIMITS.study.messageChars}
           className={cx(CONTROL, "field-sizing-content max-h-32 resize-none")}
-          onChange={({ target }) => setTyped(target.value)}
+          onChange={({ target }) => {
+            setTyped(target.value);
+            typing.typed();
+          }}
           onKeyDown={(event) => {
             // Safari ends a composition before the Enter that confirms it, and marks that key with 229.
             if (

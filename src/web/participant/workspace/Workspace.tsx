@@ -135,21 +135,21 @@ function Contents({
 }
 
 export default function Workspace({ id: componentId, props }: Shown<"live-workspace">): ReactNode {
-  const { me, savers, report } = useVisit();
+  const { me, report } = useVisit();
   const [link, setLink] = useState<WorkspaceLink>();
   const onSaved = useEffectEvent(() => report({ type: "event", componentId, hook: "onEdit" }));
   useEffect(() => {
     const opened = new WorkspaceLink(me, props.documentId, onSaved);
     const save = (): Promise<void> => opened.save();
     const warn = (event: Event): void => void (opened.unsaved && event.preventDefault());
-    savers.add(save);
+    me.savers.add(save);
     addEventListener("beforeunload", warn);
     setLink(opened);
     return () => {
       removeEventListener("beforeunload", warn);
-      savers.delete(save);
+      me.savers.delete(save);
       opened.close();
     };
-  }, [me, savers, props.documentId]);
+  }, [me, props.documentId]);
   return link && <Contents link={link} props={props} />;
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../../../shared/limits.ts";
 import { newId } from "../../../platform/ids.ts";
+import { countAttempt } from "../../../platform/rate-limit.ts";
 import { Email, findUser } from "../../accounts/members.ts";
 import { hashPassword, Password } from "../../accounts/passwords.ts";
 import { checkPassword } from "../../accounts/sessions.ts";
@@ -25,6 +26,7 @@ export async function signIn(
   const { db } = context;
   const find = () => db.selectFrom("studyAccounts").selectAll().where("email", "=", email).executeTakeFirst();
   if (register && !(await find())) {
+    await countAttempt(db, [{ key: `register ${context.http.address}`, ...LIMITS.study.registrations }]);
     const passwordHash = await hashPassword(
       parseInput(z.object({ password: Password }), { password }).password,
     );

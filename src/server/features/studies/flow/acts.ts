@@ -8,9 +8,9 @@ import { placeOf } from "../places.ts";
 import { contentsOf } from "../workspace/workspaces.ts";
 import type { StudyChange } from "./change.ts";
 import { settle } from "./clock.ts";
-import { skipAhead } from "./deadlines.ts";
+import { PAUSE_MS, skipAhead } from "./deadlines.ts";
 import { endWait, joinQueue, moveAfter, waitingIn } from "./matchmaking.ts";
-import { applySetState, follow, followOrHold, goTo } from "./navigation.ts";
+import { applySetState, follow, followOrHold, goTo, isMove } from "./navigation.ts";
 import { currentStep, stepBack, stepOn } from "./paged.ts";
 import { own, type Session } from "./session.ts";
 
@@ -30,6 +30,7 @@ const on = { componentId: z.string() };
 
 export const Act = z.discriminatedUnion("type", [
   z.object({ type: z.literal("draft") }).describe("Only saves the drafts."),
+  z.object({ type: z.literal("sent") }).describe("Once time is up, says that no more input is to come."),
   z.object({ type: z.literal("click"), ...on, buttonId: z.string() }),
   z.object({ type: z.literal("skip") }).describe("In a preview or simulation, ends the next wait now."),
   z.object({ type: z.literal("continue") }).describe("Tries a held move again."),
@@ -154,8 +155,10 @@ async function perform(
   if (act.type === "set_state")
     return setState(session, session.require("html", act.componentId), act.updates);
   if (act.type === "skip") return session.row.cohort === "" ? notFound("act") : skipAhead(session);
+  if (act.type === "sent" && leaving?.forced)
+    leaving.at = Math.min(leaving.at, Date.now() + PAUSE_MS.expired);
   // Once time is up, the timer alone says where they go.
-  if (act.type === "draft" || leaving?.forced) return;
+  if (act.type === "draft" || act.type === "sent" || leaving?.forced) return;
   if (act.type === "continue") return held && followOrHold(change, session, held);
   if (act.type === "click") {
     const row = session.require("buttons", act.componentId);
@@ -174,7 +177,7 @@ async function perform(
     Object.assign(session.part(html), { done: true, missing: false });
     session.emit(html, "onDone", "onDone", { event: "onDone" }, { always: true });
     applySetState(session, html.props.action);
-    if (html.props.action) await followOrHold(change, session, html.props.action);
+    if (isMove(html.props.action)) await followOrHold(change, session, html.props.action);
   } else {
     const pool = session.require("matchmaking", act.componentId);
     const { match = "waiting" } = session.part(pool);

@@ -2,9 +2,9 @@ import type { JobKind } from "../../../platform/jobs.ts";
 import type { Services } from "../../services.ts";
 import { randomize } from "./assignment.ts";
 import { changeStudy, type StudyChange } from "./change.ts";
-import { CLOCK_JOB, dropoutTime, PAUSE_MS, warningTime } from "./deadlines.ts";
+import { CLOCK_JOB, dropoutTime, PAUSE_MS, pauseAtExpiry, warningTime } from "./deadlines.ts";
 import { dropHiddenWait, endWait, joinQueue, tryToMatch, waitingIn } from "./matchmaking.ts";
-import { applySetState, followOrHold, goTo, leaveLater } from "./navigation.ts";
+import { applySetState, followOrHold, goTo, isMove, leaveLater } from "./navigation.ts";
 import type { Session } from "./session.ts";
 
 const isDue = (time: number | undefined): boolean => time !== undefined && time <= Date.now();
@@ -21,8 +21,15 @@ function runTimers(session: Session): void {
     part.done = true;
     session.emit(timer, "onExpiry", "onExpiry", { event: "onExpiry" }, { always: true });
     applySetState(session, action);
-    if (action) leaveLater(session, action, PAUSE_MS.expired, true);
+    if (isMove(action)) leaveLater(session, action, pauseAtExpiry(session), true);
   }
+}
+
+/** A wait or a timer that the state has hidden starts afresh if it is shown again. */
+async function forgetHidden(change: StudyChange, session: Session): Promise<void> {
+  await dropHiddenWait(change, session);
+  const hidden = session.page.components.filter(({ type, when }) => type === "timer" && !session.holds(when));
+  session.visit.parts = session.visit.parts.filter(([id]) => !hidden.some((timer) => timer.id === id));
 }
 
 /** Starts what begins when it is first seen. Draws go first, since they may decide what else is on show. */
@@ -35,8 +42,9 @@ async function display(change: StudyChange, session: Session): Promise<void> {
     if (target)
       leaveLater(session, goTo(target), showAssignment ? PAUSE_MS.assignmentShown : PAUSE_MS.assigned);
   }
+  await forgetHidden(change, session);
   const pool = session.all("matchmaking").find((each) => !session.part(each).match);
-  if (pool && !waitingIn(session)) await joinQueue(change, session, pool);
+  if (pool && !waitingIn(session) && !session.visit.leaving) await joinQueue(change, session, pool);
   const waiting = waitingIn(session);
   if (waiting) await tryToMatch(change, session, waiting);
   for (const timer of session.all("timer").filter((each) => session.part(each).endsAt === undefined)) {
@@ -64,9 +72,11 @@ function notePresence(session: Session, present: boolean): void {
 export async function settle(change: StudyChange, session: Session, asking: boolean): Promise<void> {
   if (session.ended) return;
   runTimers(session);
-  await dropHiddenWait(change, session);
+  await forgetHidden(change, session);
   const pool = waitingIn(session);
-  if (pool && isDue(session.part(pool).endsAt)) await endWait(change, session, pool, "timed_out");
+  // Someone whom a timer is about to take away would leave their group short.
+  if (pool && (isDue(session.part(pool).endsAt) || session.visit.leaving?.forced))
+    await endWait(change, session, pool, "timed_out");
   const { leaving } = session.visit;
   if (leaving && isDue(leaving.at)) {
     session.visit.leaving = undefined;
@@ -76,8 +86,11 @@ export async function settle(change: StudyChange, session: Session, asking: bool
   const socket = change.db.selectFrom("studyPresence").select("id").where("sessionId", "=", session.id);
   const present = asking || !!(await socket.where("until", ">", Date.now()).executeTakeFirst());
   notePresence(session, present);
-  if (present) await display(change, session);
-  session.settled = true;
+  // A match writes state, which may put more on show.
+  do {
+    session.settled = true;
+    if (present) await display(change, session);
+  } while (!session.settled);
 }
 
 /** Settles the sessions whose deadlines have come, or whose sockets have gone. */

@@ -9,6 +9,13 @@ export const DROPOUT_MS = 10_000;
 /** How long a participant sees what has happened before the study moves them on. */
 export const PAUSE_MS = { expired: 500, matched: 1500, timedOut: 2000, assigned: 500, assignmentShown: 1500 };
 
+/** How long an expired timer waits for a browser to say that all its input is sent. Reconnecting takes less. */
+const LAST_INPUT_MS = 10_000;
+const TAKES_INPUT = ["survey", "paged_survey", "live-workspace", "chat", "html"] as const;
+
+export const pauseAtExpiry = (session: Session): number =>
+  TAKES_INPUT.some((type) => session.all(type).length > 0) ? LAST_INPUT_MS : PAUSE_MS.expired;
+
 /** When a running timer's warning is due, if it is still to come. */
 export function warningTime(session: Session, timer: Component<"timer">): number | undefined {
   const { endsAt, warned } = session.part(timer);

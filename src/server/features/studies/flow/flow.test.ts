@@ -2,6 +2,8 @@ import { describe, expect, test } from "vitest";
 import { testServer } from "../../../../../test/support/server.ts";
 import { participate, publishStudy } from "../../../../../test/support/study.ts";
 import { createClient } from "../../../../shared/client.ts";
+import { LIMITS } from "../../../../shared/limits.ts";
+import { PAUSE_MS } from "./deadlines.ts";
 
 const server = await testServer();
 const { owner, url } = server;
@@ -200,6 +202,64 @@ describe("timers", () => {
     expect(events[3][1]).toEqual({ a: "half", b: null });
   });
 
+  test("keep answers that were still on their way when time ran out", async () => {
+    const { configId } = await publishStudy(owner, {
+      pages: [
+        { id: "quiz", components: [survey({ id: "a", answer: "text" }), timer(0, go("late"))] },
+        last("late"),
+      ],
+    });
+    const key = "a-browser-with-a-poor-link";
+    const { token, view } = await createClient({ url })("POST /api/participate/{configId}", {
+      configId,
+      key,
+    });
+    const api = createClient({ url, headers: { authorization: `Bearer ${token}` } });
+    await expect.poll(async () => (await api("GET /api/participant/view")).timeIsUp).toBe(true);
+    const expired = Date.now();
+    await expect.poll(() => Date.now() - expired).toBeGreaterThan(2 * PAUSE_MS.expired);
+    const drafts = [{ componentId: "form", values: { a: "typed in time" } }];
+    await api("POST /api/participant/acts", { id: "last", visit: view.visit, drafts, act: { type: "sent" } });
+    await expect
+      .poll(() => stored({ id: view.sessionId }))
+      .toMatchObject({ pageId: "late", state: { a: "typed in time" } });
+  });
+
+  test("that only set state, or find no branch, leave the page's surveys open", async () => {
+    const steps = [{ id: "one", survey: { items: [{ id: "q", text: "Q", answer: "text" }] } }];
+    const paged = { type: "paged_survey", id: "p", props: { pages: steps, completeAction: go("done") } };
+    const never = { branches: [{ when: "session_state.never", target: "done" }] };
+    for (const components of [
+      [survey({ id: "a", answer: "text", required: false }), timer(1, { setState: { read: true } })],
+      [timer(1, { ...never, setState: { read: true } })],
+    ]) {
+      const hint = text("Go on", { when: "session_state.read" });
+      const me = await enter({
+        pages: [{ id: "ask", components: [paged, hint, ...components] }, last("done")],
+      });
+      me.draft("p", { q: "half" }, 1);
+      await me.act({ type: "draft" });
+      await expect.poll(() => [me.text(), me.view.timeIsUp]).toEqual(["Go on", false]);
+      expect((await stored(me)).events.map(([type]) => type)).toEqual(["onStart", "onExpiry"]);
+      await me.act({ type: "step", componentId: "p" });
+      expect(me.text()).toBe("done");
+    }
+  });
+
+  test("start afresh when they are shown again", async () => {
+    const embed = { type: "html", id: "h", props: { html: "", write: ["paused"] } };
+    const clock = { ...timer(600, go("done")), when: "session_state.paused != true" };
+    const me = await enter({ pages: [{ id: "task", components: [embed, clock] }, last("done")] });
+    for (const paused of [true, false])
+      await me.act({ type: "set_state", componentId: "h", updates: { paused } });
+    expect((await stored(me)).events.map(([type]) => type)).toEqual([
+      "onStart",
+      "onState",
+      "onState",
+      "onStart",
+    ]);
+  });
+
   test("do not carry someone who has left through the study", async () => {
     const { configId } = await publishStudy(owner, {
       pages: [
@@ -301,6 +361,19 @@ describe("entry", () => {
     expect(second.id).not.toBe(first.id);
     expect((await participate(url, configId, {}, owner.headers)).id).toBe(second.id);
     expect((await stored(second)).userId).toBe(owner.id);
+  });
+
+  test("one address registers only so many accounts, and can still sign in", async () => {
+    const { configId } = await publishStudy(owner, short({ requireAuth: true }));
+    const account = { email: "participant@example.com", password: "long enough to use", register: true };
+    const { id } = await participate(url, configId, { account });
+    const { db } = server.services;
+    const used = db.updateTable("rateLimits").set({ count: LIMITS.study.registrations.attempts });
+    await used.where("count", "=", 1).execute();
+    await expect(
+      participate(url, configId, { account: { ...account, email: "another@example.com" } }),
+    ).rejects.toMatchObject({ status: 429 });
+    expect((await participate(url, configId, { account })).id).toBe(id);
   });
 
   test("a session stays on its version", async () => {

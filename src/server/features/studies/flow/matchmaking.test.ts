@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gate } from "../../../../../test/support/model.ts";
 import { testServer } from "../../../../../test/support/server.ts";
 import { participate, publishStudy } from "../../../../../test/support/study.ts";
 
@@ -96,6 +97,37 @@ test("a wait times out or is cancelled, and leaves the queue", async () => {
   const second = await participate(url, patient.configId);
   expect([status(first), status(second)]).toEqual(["cancelled", "waiting"]);
   expect((await first.act({ type: "rejoin", componentId: "m" })).group?.position).toBe(2);
+});
+
+test("a timer on the waiting page never parts a group", async () => {
+  const timer = { type: "timer", props: { duration: 1, action: { target: "alone" } } };
+  const form = { type: "survey", props: { items: [{ text: "Mood", answer: "text", required: false }] } };
+  const { configId } = await publishStudy(owner, {
+    pages: pages({ id: "lobby", components: [...lobby().components, timer, form] }),
+  });
+  const slow = await participate(url, configId);
+  const saving = gate();
+  slow.savers.add(() => saving.opened);
+  await expect.poll(() => slow.view.timeIsUp || slow.text()).toBeTruthy();
+  const pair = await many(configId, 2);
+  saving.open();
+  const people = [slow, ...pair];
+  await expect.poll(() => people.every((person) => person.text())).toBe(true);
+  expect(slow.view.group).toBeUndefined();
+  for (const person of people) expect(person.text()).toMatch(person.view.group ? /^task/ : /^alone/);
+});
+
+test("what a match puts on show starts for every member", async () => {
+  const draw = {
+    type: "randomization",
+    when: "session_state.group_id",
+    props: { stateKey: "tone", target: "task" },
+  };
+  const { configId } = await publishStudy(owner, {
+    pages: pages({ id: "lobby", components: [...lobby().components, draw], ...end }),
+  });
+  const people = await many(configId, 2);
+  await expect.poll(() => people.map((person) => person.text().split(" ")[0])).toEqual(["task", "task"]);
 });
 
 test("a declared default is no condition, and a match keeps one that was drawn", async () => {

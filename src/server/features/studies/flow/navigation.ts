@@ -8,6 +8,10 @@ import { own, type Session } from "./session.ts";
 
 export const goTo = (target: string): Action => ({ type: "go_to", target, skipValidation: false });
 
+/** False for an action that only sets state, which must leave the page and its surveys alone. */
+export const isMove = (action: Action | undefined): action is Action =>
+  !!action && (action.type !== "go_to" || action.target !== undefined || action.branches !== undefined);
+
 export function applySetState(session: Session, action: Action | undefined): void {
   for (const [path, value] of Object.entries(action?.setState ?? {}))
     session.set(path, structuredClone(value));
@@ -58,9 +62,8 @@ function passGuards(session: Session, forced: boolean): { passed: boolean; route
     part.missing = !forced && html.props.required && !part.done;
     return part;
   });
-  if (forced) for (const paged of session.all("paged_survey")) submitUnfinished(session, paged);
-  else if (!surveys.every(({ answers }) => isSound(answers)) || embeds.some(({ missing }) => missing))
-    return { passed: false };
+  const isReady = surveys.every(({ answers }) => isSound(answers)) && !embeds.some(({ missing }) => missing);
+  if (!forced && !isReady) return { passed: false };
   for (const { survey, answers } of surveys) {
     for (const [id, value] of Object.entries(answers.values))
       if (!Object.hasOwn(answers.problems, id)) session.set(id, value);
@@ -77,14 +80,14 @@ export async function follow(
   action: Action,
   forced = false,
 ): Promise<boolean> {
+  const unfinished = forced ? session.all("paged_survey") : [];
   const { passed, route } = action.skipValidation && !forced ? { passed: true } : passGuards(session, forced);
   if (!passed) return false;
-  if (action.type === "end") await enterPage(change, session, undefined);
-  else if (action.type === "next") await enterPage(change, session, route ?? session.page.next);
-  else {
-    const target = route ?? action.target ?? action.branches?.find(({ when }) => session.holds(when))?.target;
-    if (target !== undefined) await enterPage(change, session, target);
-  }
+  const branch = action.branches?.find(({ when }) => session.holds(when));
+  const target = route ?? (action.type === "next" ? session.page.next : (action.target ?? branch?.target));
+  if (action.type === "go_to" && target === undefined) return true;
+  for (const paged of unfinished) submitUnfinished(session, paged);
+  await enterPage(change, session, action.type === "end" ? undefined : target);
   return true;
 }
 
@@ -99,8 +102,8 @@ export async function followOrHold(
   visit.held = (await follow(change, session, action, forced)) ? undefined : action;
 }
 
-/** Has the session moved on after a pause. The first move stands, unless a timer's comes. */
+/** Has the session moved on after a pause. The first move stands, so that no timer parts a new group. */
 export function leaveLater({ visit }: Session, action: Action, pauseMs: number, forced = false): void {
-  if (!visit.leaving || (forced && !visit.leaving.forced))
-    visit.leaving = { action, forced, at: Date.now() + pauseMs };
+  visit.leaving ??= { action, forced, at: Date.now() + pauseMs };
+  visit.leaving.forced ||= forced;
 }
