@@ -34,6 +34,7 @@ async function forgetHidden(change: StudyChange, session: Session): Promise<void
 
 /** Starts what begins when it is first seen. Draws go first, since they may decide what else is on show. */
 async function display(change: StudyChange, session: Session): Promise<void> {
+  session.visit.started = true;
   const undrawn = () => session.all("randomization").find((draw) => !session.part(draw).done);
   for (let draw = undrawn(); draw; draw = undrawn()) {
     const { target, showAssignment } = draw.props;

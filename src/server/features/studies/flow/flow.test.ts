@@ -3,6 +3,7 @@ import { testServer } from "../../../../../test/support/server.ts";
 import { participate, publishStudy } from "../../../../../test/support/study.ts";
 import { createClient } from "../../../../shared/client.ts";
 import { LIMITS } from "../../../../shared/limits.ts";
+import { viewByToken } from "../../../../shared/studies/participant.ts";
 import { PAUSE_MS } from "./deadlines.ts";
 
 const server = await testServer();
@@ -258,6 +259,25 @@ describe("timers", () => {
       "onState",
       "onStart",
     ]);
+  });
+
+  test("show someone who comes back no condition before theirs is drawn", async () => {
+    const draw = { type: "randomization", props: { conditions: ["a"] } };
+    const arms = ["==", "!="].map((is) => text(is, { when: `session_state.treatment ${is} a` }));
+    const { configId } = await publishStudy(owner, {
+      pages: [
+        { id: "one", components: [timer(0, go("two"))] },
+        { id: "two", components: [draw, ...arms] },
+      ],
+    });
+    const key = "a-browser-that-left";
+    const { token, view } = await createClient({ url })("POST /api/participate/{configId}", {
+      configId,
+      key,
+    });
+    await expect.poll(async () => (await stored({ id: view.sessionId })).pageId).toBe("two");
+    expect((await viewByToken(url, token)).components).toEqual([]);
+    expect((await participate(url, configId, { key })).text()).toBe("==");
   });
 
   test("do not carry someone who has left through the study", async () => {

@@ -43,6 +43,8 @@ export interface Visit {
   number: number;
   previousPageId?: string | undefined;
   parts: [string, Part][];
+  /** Unset while the participant has not been there, as when a timer moved them in their absence. */
+  started?: boolean;
   leaving?: Move | undefined;
   held?: Action | undefined;
   error?: string | undefined;

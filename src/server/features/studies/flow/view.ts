@@ -118,7 +118,11 @@ async function groupOf(db: Db, { id, row }: Session): Promise<View["group"]> {
 export async function viewOf(db: Db, session: Session): Promise<View> {
   const { row, page, visit, ended } = session;
   const moving = visit.leaving !== undefined;
-  const components = session.visible().filter(({ type }) => !ended || AFTER_THE_END.has(type));
+  // Before its draws, a page could show what is meant for another condition.
+  const isUndrawn = !ended && !visit.started && session.all("randomization").length > 0;
+  const components = (isUndrawn ? [] : session.visible()).filter(
+    ({ type }) => !ended || AFTER_THE_END.has(type),
+  );
   return {
     sessionId: row.id,
     revision: row.revision,
