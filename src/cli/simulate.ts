@@ -46,7 +46,7 @@ export async function simulate(
         underWay.add(me);
         const walker = new Walker(me, {
           url,
-          random: prng.create(seed + index),
+          random: prng.create(seed + index + 1),
           isAlone: () =>
             Date.now() - movedAt > STILL_MS && underWay.size === left && [...underWay].every(isWaiting),
           visited(pageId) {

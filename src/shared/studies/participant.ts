@@ -112,6 +112,14 @@ export class Participant {
     });
   }
 
+  /** For a page that is closing: sends what is still waiting in a request that outlives it. */
+  sendDraftsNow(): void {
+    if (this.#draftTimer === undefined) return;
+    const drafts = [...this.#drafts.values()];
+    const submission = { id: newActId(), visit: this.view.visit, drafts, act: { type: "draft" } } as const;
+    this.api("POST /api/participant/acts", submission, { keepalive: true }).catch(() => {});
+  }
+
   /** An act that may leave the page, and so waits until all that was typed there is saved. */
   async move(act: Act, visit = this.view.visit): Promise<View> {
     await Promise.all([...this.savers].map((save) => save()));

@@ -169,6 +169,11 @@ export function StudyPage({ me, onRestart }: { me: Participant; onRestart(): voi
     return me.subscribe(redraw);
   }, [me]);
   useEffect(ignoreDoubleClicks, []);
+  useEffect(() => {
+    const send = (): void => me.sendDraftsNow();
+    addEventListener("beforeunload", send);
+    return () => removeEventListener("beforeunload", send);
+  }, [me]);
   if (me.connection === "gone") return <Notice title="This study is no longer available" />;
   return (
     <>

@@ -212,3 +212,14 @@ test("keys that cannot be read do not give way to the server's", async () => {
     expect.stringContaining("Enter them again"),
   ]);
 });
+
+test("a message that was waiting when the chat ended cannot change the deal", async () => {
+  const { me, id } = await room([agent({ tools: [tool("end_chat")] })]);
+  const thinking = gate();
+  model.script(() => thinking.opened.then(() => call("end_chat", { agreed_price: 9 })), "Bye.");
+  for (const text of ["Nine", "Or eight"]) await me.say("c", text).saved;
+  thinking.open();
+  await settled();
+  expect(model.requests).toHaveLength(2);
+  expect((await exported(owner, id, "sessions"))[0].session_state.agreed_price).toBe(9);
+});

@@ -10,7 +10,7 @@ import { notFound, Refusal } from "../../../platform/errors.ts";
 import { loadEntries } from "../../conversations/history.ts";
 import type { OwnKind } from "../../conversations/kind.ts";
 import type { Add } from "../../conversations/log.ts";
-import { saveRun } from "../../conversations/records.ts";
+import { parseRun, saveRun } from "../../conversations/records.ts";
 import type { Run } from "../../conversations/run.ts";
 import type { StudyChange } from "../flow/change.ts";
 import { findSession, memberIds } from "../flow/load.ts";
@@ -182,8 +182,20 @@ class Reply {
       if (!used) return;
       asker.log("agent_tool_call", { toolName: used.call.toolName, args: used.call.input as Json });
       if (used.effect) await this.#apply(used.effect, change, asker);
+      if (used.effect && used.call.toolName === "end_chat") await this.#dropWaiting(change.db);
     });
     this.#entries.push(entry);
+  }
+
+  /** An agent that has ended the chat does not answer what was still waiting there, and so cannot reopen a deal. */
+  async #dropWaiting(trx: Db): Promise<void> {
+    const { conversationId, request } = this.#run.record;
+    const queued = trx.selectFrom("runs").selectAll().where("state", "=", "queued");
+    for (const run of (await queued.where("conversationId", "=", conversationId).execute()).map(parseRun)) {
+      const { agentId, pageContext } = run.request;
+      if (agentId === request.agentId && pageContext?.pageId === request.pageContext?.pageId)
+        await saveRun(trx, run, { state: "stopped" });
+    }
   }
 
   /** While the model worked, the asker may have gone on to another chat, or into a group. Neither is this room. */
