@@ -148,6 +148,21 @@ browserSuite("the library", (app) => {
     expect(await row(page, "1000.bin").count()).toBe(0);
   });
 
+  test("a selected file that someone else trashes leaves the selection of a long folder", async () => {
+    const names = Array.from({ length: 120 }, (_, n) => `${1000 + n}.bin`);
+    const { driveId, idOf } = await driveWith(app.owner, "Shifting", textFiles(...names));
+    const page = await app.open(app.owner, `/d/${driveId}`);
+    await pick(page, "1000.bin");
+    await button(page, "Select all").click();
+    await page.getByText("120 selected").waitFor();
+    await upload(app.owner, driveId, "new.bin", "New");
+    await app.owner.api("POST /api/files/trash", { fileIds: [idOf("1001.bin"), idOf("1119.bin")] });
+    await page.getByText("118 selected").waitFor();
+    await button(page, "Move to trash").click();
+    await page.getByText("Moved 118 items to the trash").waitFor();
+    await expect.poll(() => listed(page)).toEqual(["new.bin"]);
+  });
+
   test("pictures start in a grid, the choice is remembered, and a viewer on a phone can only look", async () => {
     const driveId = await newDrive(app.owner, "Gallery");
     await upload(app.owner, driveId, "a small.png", await picture(1, 40, 30).png().toBuffer());

@@ -6,6 +6,7 @@ import { useSize } from "../../ui/useSize.ts";
 import { importAction, newPageMenu } from "../pages/menus.tsx";
 import type { Place } from "../pages/queries.ts";
 import { DropZone } from "../uploads/DropZone.tsx";
+import { uploadActions } from "../uploads/UploadButton.tsx";
 import { Chips } from "./Chips.tsx";
 import { detailsOpen, suitedView, useChoice } from "./choices.ts";
 import { NothingFound, NothingHere } from "./empty.tsx";
@@ -51,14 +52,15 @@ export function Library({ place, canAdd, query, onQuery }: Props): ReactNode {
   const { data } = head;
   const suited = useSuitedView(shown.query, data);
   const view = choice.view ?? suited;
-  const selection = useSelection(shown, data && data.items.length >= data.total ? data.items : undefined);
+  const whole = data && data.items.length >= data.total ? data.items : undefined;
+  const selection = useSelection(shown, whole, head.dataUpdatedAt);
   const selecting = selection.items.length > 0 || selection.busy;
 
   const roomy = useSize(root).width >= WIDTH_FOR_PANEL;
   const panel = detailsOpen.use() && roomy;
   const [dialog, setDialog] = useState(false);
   const showDetails = roomy ? detailsOpen.set : setDialog;
-  const additions = canAdd ? [...newPageMenu(place), importAction(place)] : [];
+  const additions = canAdd ? [...uploadActions(place), ...newPageMenu(place), importAction(place)] : [];
 
   const contents = (
     <DropZone place={place} disabled={!canAdd} className="@container flex min-h-0 min-w-0 flex-1 flex-col">

@@ -95,3 +95,22 @@ export async function loadSpan(
   }
   return items;
 }
+
+/** Which of these are no longer in a listing. Undefined if it shrank meanwhile, which can hide one between parts. */
+export async function missingFrom(
+  subject: Subject,
+  ids: string[],
+  signal: AbortSignal,
+): Promise<Set<string> | undefined> {
+  const missing = new Set(ids);
+  let cursor: string | null = "0";
+  let total = 0;
+  while (cursor && missing.size > 0) {
+    const input = { ...subject, cursor, limit: LIMITS.listItems };
+    const part: LibraryResults = await api("GET /api/buckets/{bucketId}/files", input, { signal });
+    if (part.total < total) return undefined;
+    for (const { id } of part.items) missing.delete(id);
+    ({ total, nextCursor: cursor } = part);
+  }
+  return missing;
+}

@@ -1,7 +1,7 @@
-import { useEffect, useRef, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import type { LibraryItem } from "../../../shared/library.ts";
 import { toastError } from "../../ui/toast.tsx";
-import { loadSpan, type Parts, type Span, type Subject } from "./listing.ts";
+import { loadSpan, missingFrom, type Parts, type Span, type Subject } from "./listing.ts";
 
 export interface Selection {
   items: LibraryItem[];
@@ -16,11 +16,48 @@ export interface Selection {
   setSpan: (span: Span, options?: { at?: Parts["at"]; keep?: boolean }) => void;
 }
 
+/** A very long listing takes many requests to look through, so the next look waits this many times as long. */
+const REST = 4;
+
+/** Looks for these ids in a listing after each refresh of it, and tells of those that have left. */
+function useLeavers(
+  subject: Subject,
+  refreshedAt: number,
+  ids: string[],
+  onLeft: (ids: Set<string>) => void,
+): void {
+  const [checked, setChecked] = useState(refreshedAt);
+  const notBefore = useRef(0);
+  const due = ids.length > 0 && checked !== refreshedAt;
+  const look = useEffectEvent(async (signal: AbortSignal): Promise<void> => {
+    const started = performance.now();
+    // After a failure, the next refresh brings another try.
+    const left = await missingFrom(subject, ids, signal).catch(() => undefined);
+    if (signal.aborted) return;
+    notBefore.current = performance.now() + REST * (performance.now() - started);
+    if (left?.size) onLeft(left);
+    setChecked(refreshedAt);
+  });
+  useEffect(() => {
+    if (!due) return;
+    const looking = new AbortController();
+    const timer = setTimeout(() => look(looking.signal), notBefore.current - performance.now());
+    return () => {
+      clearTimeout(timer);
+      looking.abort();
+    };
+  }, [due, checked]);
+}
+
 /**
- * What is selected in a listing. It holds items and not positions, so files that arrive never join it.
- * `whole` is all of the listing, when it is short enough to be at hand: what has left it leaves the selection.
+ * What is selected in a listing. It holds items and not positions, so files that arrive never join it,
+ * and what leaves the listing leaves it. `whole` is all of the listing, when it is short enough to be at hand.
  */
-export function useSelection(subject: Subject, whole: LibraryItem[] | undefined): Selection {
+export function useSelection(
+  subject: Subject,
+  whole: LibraryItem[] | undefined,
+  refreshedAt: number,
+): Selection {
   const [chosen, setChosen] = useState(new Map<string, LibraryItem>());
   const [busy, setBusy] = useState(false);
   const [loaded, setLoaded] = useState(0);
@@ -34,6 +71,9 @@ export function useSelection(subject: Subject, whole: LibraryItem[] | undefined)
   // A span of one query's results means nothing in another's.
   useEffect(() => () => loading.current?.abort(), [query]);
   const items = whole ? whole.filter(({ id }) => chosen.has(id)) : [...chosen.values()];
+  useLeavers(subject, refreshedAt, whole ? [] : [...chosen.keys()], (left) =>
+    setChosen((all) => new Map([...all].filter(([id]) => !left.has(id)))),
+  );
 
   const set = (next: LibraryItem[]): void => {
     loading.current?.abort();

@@ -15,6 +15,7 @@ import { openDrive } from "../pages/navigation.tsx";
 import { inside, pageQuery, topOf } from "../pages/queries.ts";
 import { showInvite } from "../settings/Invitations.tsx";
 import { openSettings, SECTIONS } from "../settings/sections.ts";
+import { uploadActions } from "../uploads/UploadButton.tsx";
 
 /** Everything that can be done from where the user is. Of commands with one label, the first stands. */
 export function useCommands(): MenuAction[] {
@@ -31,7 +32,7 @@ export function useCommands(): MenuAction[] {
   const place = nearby || (writable && topOf(writable.id));
 
   const entries: MenuEntry[] = [
-    ...(place ? newPageMenu(place) : []),
+    ...(place ? [...newPageMenu(place), ...uploadActions(place)] : []),
     { label: "New drive", icon: Plus, onSelect: showNewDrive },
     ...(page ? pageMenu(page, { open: true }) : []),
     ...(drive ? driveMenu(drive) : []),
