@@ -191,6 +191,32 @@ browserSuite("blocks", (app) => {
     await editorOf(page).getByText("“Handbook” is in the trash").waitFor();
   });
 
+  test("someone who reads an embed is not present in the embedded document", async () => {
+    const { page, pageId, driveId } = await startDocument(app, "Inner words");
+    const reader = await invite(app.owner, "Reader", { driveId, role: "editor" });
+    const editor = await invite(app.owner, "Editor", { driveId, role: "editor" });
+    const outer = await newDocument(app.owner, driveId, fence(`type: embed\npageId: ${pageId}`));
+    const reading = await openEditor(app, reader, outer.pageId);
+    await editorOf(reading).getByText("Inner words").waitFor();
+    // Presence arrives in order, so once the editor shows, the reader would have.
+    await openEditor(app, editor, pageId);
+    const here = page.getByRole("list", { name: "Also here" }).getByRole("img");
+    const people = expect.poll(() => here.evaluateAll((all) => all.map((each) => each.ariaLabel).sort()));
+    await people.toEqual(["Editor"]);
+    await editorOf(reading).getByRole("link", { name: "Notes" }).click();
+    await people.toEqual(["Editor", "Reader"]);
+    await reading.goBack();
+    await people.toEqual(["Editor"]);
+  });
+
+  test("a new block searches the drive that the page's other blocks do", async () => {
+    const bucketId = await newDrive(app.owner, "Elsewhere");
+    await upload(bucketId, "quince.txt");
+    const { page } = await startDocument(app, `${fence(`type: graph\nbucketId: ${bucketId}`)}\n\n`);
+    const form = await slash(page, "File search");
+    await form.getByRole("link", { name: "quince.txt" }).waitFor();
+  });
+
   test.each(["light", "dark"] as const)(
     "charts say their values in words, in the %s theme",
     async (colorScheme) => {

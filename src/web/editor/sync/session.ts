@@ -3,7 +3,7 @@ import * as encoding from "lib0/encoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, writeSyncStep2 } from "y-protocols/sync";
 import { WebsocketProvider } from "y-websocket";
 import * as Y from "yjs";
-import { CloseCode, CONTENT, Message, presenceOf } from "../../../shared/sync.ts";
+import { CloseCode, CONTENT, Message, type Presence, presenceOf } from "../../../shared/sync.ts";
 import { createStore } from "../../ui/store.ts";
 import { copyName } from "../local-copies.ts";
 import { applyRemote, type Clash } from "./clashes.ts";
@@ -57,6 +57,8 @@ export class Session {
   caret: { get(): number; set(index: number): void } | undefined;
   readonly #copy: Copy;
   readonly #events: SessionEvents;
+  readonly #presence: Presence;
+  #visits = 0;
   /** The server has asked this socket for its edits, which it does only of someone who may edit. */
   #accepting = false;
   #closed = false;
@@ -64,10 +66,10 @@ export class Session {
 
   constructor(user: { id: string; name: string }, pageId: string, events: SessionEvents) {
     this.#events = events;
+    this.#presence = presenceOf({ ...user, kind: "person" });
     this.#copy = new Copy(copyName(user.id, pageId), this.doc);
     const url = `${location.origin.replace(/^http/, "ws")}/sync`;
     this.provider = new WebsocketProvider(url, pageId, this.doc, { connect: false, disableBc: true });
-    this.provider.awareness.setLocalStateField("user", presenceOf({ ...user, kind: "person" }));
     const handlers = this.provider.messageHandlers;
     handlers[Message.sync] = (encoder, decoder) => this.#onSync(encoder, decoder);
     handlers[Message.auth] = () => this.#onViewer();
@@ -193,6 +195,15 @@ export class Session {
   #setClashes(clashes: Clash[]): void {
     this.#copy.clashes = clashes;
     this.clashes.set(clashes);
+  }
+
+  /** Shows the member to others in the document, until the result is called. Holding a session does not. */
+  visit(): () => void {
+    const { awareness } = this.provider;
+    if (this.#visits++ === 0) awareness.setLocalStateField("user", this.#presence);
+    return () => {
+      if (--this.#visits === 0) awareness.setLocalStateField("user", null);
+    };
   }
 
   dismiss(clash: Clash): void {

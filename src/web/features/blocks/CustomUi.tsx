@@ -89,7 +89,13 @@ function Part({ component }: { component: Component }): ReactNode {
       const { value, set } = wiring.input(component);
       return (
         <Field label={component.label ?? "Search"}>
-          <Input type="search" value={value} maxLength={200} onChange={({ target }) => set(target.value)} />
+          <Input
+            type="search"
+            placeholder="Type to narrow the results"
+            value={value}
+            maxLength={200}
+            onChange={({ target }) => set(target.value)}
+          />
         </Field>
       );
     }

@@ -55,10 +55,21 @@ export function openForm(view: EditorView, block: Placed): void {
   view.state.facet(stageOf).editing.set({ id, source });
 }
 
+/** The drive that the nearest block searches, above the caret if any is: a dashboard is seldom in the drive it shows. */
+function driveInUse({ state }: EditorView): string | undefined {
+  const blocks = state.field(placedBlocks);
+  const above = blocks.filter(({ from }) => from < state.selection.main.head);
+  for (const { source } of [...above.toReversed(), ...blocks.slice(above.length)]) {
+    const bucketId = readBlock(source).fields?.bucketId;
+    if (typeof bucketId === "string") return bucketId;
+  }
+  return undefined;
+}
+
 export function addBlock(view: EditorView, type: Block["type"]): void {
   const id = newBlockId();
   const { pageId, editing } = view.state.facet(stageOf);
-  const driveId = queryClient.getQueryData(pageQuery(pageId).queryKey)?.driveId;
+  const driveId = driveInUse(view) ?? queryClient.getQueryData(pageQuery(pageId).queryKey)?.driveId;
   const source = writeBlock({ id, ...starterBlock(type, driveId) });
   insertBlock(view, source, source.length);
   editing.set({ id, source });

@@ -39,6 +39,7 @@ function LiveDocument({ page, session, onDiscarded, children }: Props): ReactNod
   const readOnly = !page.can.edit || status.viewer;
   const lost = status.refusal === "noAccess";
 
+  useEffect(() => session.visit(), [session]);
   useEffect(() => {
     if (status.discarded && !lost) onDiscarded();
   }, [status.discarded, lost, onDiscarded]);
