@@ -8,6 +8,7 @@ import { CHATS, exchange, newChat, panelScript } from "../test/support/panel.ts"
 import { invite, newDocument, newDrive } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
 import { ask, composer, lastTurn, turnIs } from "./support/chat.ts";
+import { pick } from "./support/library.ts";
 import { openPanel, panel, pill, startLibrary } from "./support/panel.ts";
 import { button, choose, expectAccessible } from "./support/shell.ts";
 
@@ -55,6 +56,37 @@ browserSuite(
       await page.getByRole("navigation", { name: "Location" }).getByText("Your Pages").waitFor();
       await upload(member, bucketId, "Trip/sunset-city.png", await picture(3).png().toBuffer());
       await main.getByRole("link", { name: "sunset-city.png" }).waitFor();
+    });
+
+    test("on a phone, neither the uploads nor a toast cover the composer or each other", async () => {
+      const { member, bucketId } = await startLibrary(app);
+      const page = await app.open(member, `/d/${bucketId}`, { viewport: { width: 390, height: 780 } });
+      const [chooser] = await Promise.all([
+        page.waitForEvent("filechooser"),
+        button(page, "Upload files").click(),
+      ]);
+      await chooser.setFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("One") });
+      await page.getByRole("heading", { name: "Uploaded 1 file" }).waitFor();
+      await pick(page, "a.txt");
+      // On a slow machine the toast would go before it is measured.
+      await page.evaluate(() => {
+        const later = window.setTimeout;
+        Object.assign(window, {
+          setTimeout: (act: () => void, ms = 0) => later(act, ms >= 10_000 ? 600_000 : ms),
+        });
+      });
+      await button(page, "Move to trash").click();
+      const toast = page.getByRole("status").filter({ hasText: "to the trash" });
+      await toast.waitFor();
+      await openPanel(page);
+      const downwards = [toast, composer(page), page.getByRole("region", { name: "Uploads" })];
+      const edges = async () =>
+        (await Promise.all(downwards.map((each) => each.boundingBox()))).flatMap((box) =>
+          box ? [box.y, box.y + box.height] : [Number.NaN],
+        );
+      await expect
+        .poll(async () => (await edges()).every((y, at, all) => y >= (all[at - 1] ?? 0)))
+        .toBe(true);
     });
 
     test("trashing waits for a card, which a pill tells of on another device too", async () => {

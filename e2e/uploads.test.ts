@@ -74,6 +74,7 @@ browserSuite("uploads and sources", (app) => {
     await expect.poll(() => offsets.length, { timeout: 60_000 }).toBe(4);
     await button(page, "Pause all").click();
     await heading(page, "Uploads paused").waitFor();
+    await button(page, "Show the list").click();
     holding = false;
     await page.getByRole("treeitem", { name: "Your Pages", exact: true }).click();
     await page.waitForURL((url) => !url.pathname.includes(driveId));

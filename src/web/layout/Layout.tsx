@@ -89,10 +89,9 @@ export function Layout(): ReactNode {
           <Sidebar offline={offline} onHide={closeDrawer} />
         </Modal>
       )}
-      <WithPanel>
+      <WithPanel status={<Uploads />}>
         <Outlet />
       </WithPanel>
-      <Uploads />
       {palette && <Palette onClose={() => paletteOpen.set(false)} />}
     </div>
   );

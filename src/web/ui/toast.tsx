@@ -1,5 +1,5 @@
 import { CircleAlert, X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { Button, IconButton } from "./Button.tsx";
 import { errorMessage } from "./errorMessage.ts";
 import { createStore } from "./store.ts";
@@ -61,14 +61,41 @@ function Toast({ id, message, action, tone }: Notice): ReactNode {
   );
 }
 
+/** How far up the window something marked `data-keep-clear` reaches, under this stack. */
+function floorUnder(stack: HTMLElement): number {
+  const { left, right } = stack.getBoundingClientRect();
+  const heights = [...document.querySelectorAll("[data-keep-clear]")]
+    .filter((element) => getComputedStyle(element).visibility === "visible")
+    .map((element) => element.getBoundingClientRect())
+    .filter((box) => box.left < right && box.right > left)
+    .map(({ top }) => window.innerHeight - top);
+  return Math.max(0, ...heights);
+}
+
 export function Toaster(): ReactNode {
+  const all = notices.use();
+  const stack = useRef<HTMLDivElement>(null);
+  const showing = all.length > 0;
+  // A composer comes, goes and grows for many reasons, so it is followed for the seconds that a toast shows.
+  useLayoutEffect(() => {
+    const element = stack.current;
+    if (!element || !showing) return;
+    let frame = 0;
+    const place = (): void => {
+      element.style.bottom = `max(3rem, ${floorUnder(element) + 8}px)`;
+      frame = requestAnimationFrame(place);
+    };
+    place();
+    return () => cancelAnimationFrame(frame);
+  }, [showing]);
   return (
     <div
+      ref={stack}
       data-toasts
       aria-live="polite"
       className="pointer-events-none fixed right-(--clear-right) bottom-12 left-3 z-60 flex flex-col items-center gap-2"
     >
-      {notices.use().map((notice) => (
+      {all.map((notice) => (
         <Toast key={notice.id} {...notice} />
       ))}
     </div>

@@ -105,7 +105,7 @@ export function Composer({
   };
 
   return (
-    <div className="relative">
+    <div data-keep-clear className="relative">
       {mentions.list}
       {send.error && (
         <p role="alert" className="mb-1.5 rounded-md bg-danger-soft px-3 py-2 text-danger">

@@ -22,7 +22,7 @@ function Rows({ rows }: { rows: Transfer[] }): ReactNode {
     overscan: 4,
   });
   return (
-    <div ref={scroller} className="max-h-[min(18rem,35dvh)] overflow-y-auto">
+    <div ref={scroller} className="max-h-[min(15rem,30dvh)] overflow-y-auto border-t">
       <ul className="relative" style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ key, index, start }) => (
           <li
@@ -40,8 +40,9 @@ function Rows({ rows }: { rows: Transfer[] }): ReactNode {
   );
 }
 
+/** A row of the layout, so that it covers nothing. Its list opens by itself only for a failure. */
 export default function Tray({ all }: { all: Transfer[] }): ReactNode {
-  const [open, setOpen] = useState(true);
+  const [chosen, setOpen] = useState<boolean>();
   const by: Record<Transfer["state"], Transfer[]> = {
     failed: [],
     sending: [],
@@ -56,6 +57,7 @@ export default function Tray({ all }: { all: Transfer[] }): ReactNode {
     sent += transfer.sent;
     size += transfer.file.size;
   }
+  const open = chosen ?? by.failed.length > 0;
   const active = by.sending.length + by.waiting.length;
   const unfinished = active + by.paused.length;
   const done = by.done.length;
@@ -79,12 +81,9 @@ export default function Tray({ all }: { all: Transfer[] }): ReactNode {
   }
 
   return (
-    <section
-      aria-label="Uploads"
-      className="floating fixed right-(--clear-right) bottom-12 z-40 w-96 max-w-[calc(100vw-1.5rem)] overflow-hidden"
-    >
-      <div className="flex items-center gap-0.5 py-2 pr-2 pl-3">
-        <div className="min-w-0 flex-1">
+    <section aria-label="Uploads" data-keep-clear className="relative border-t bg-subtle">
+      <div className="flex min-h-9 items-center gap-0.5 py-1 pr-2 pl-3">
+        <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-2">
           <h2 aria-live="polite" className="truncate font-medium">
             {title}
           </h2>
@@ -111,14 +110,12 @@ export default function Tray({ all }: { all: Transfer[] }): ReactNode {
         />
         <IconButton icon={X} label={unfinished > 0 ? "Cancel all" : "Close"} onClick={close} />
       </div>
-      <div className="h-0.5 bg-line">
-        {unfinished > 0 && (
-          <div
-            className="h-full bg-accent transition-[width]"
-            style={{ width: `${size && (100 * sent) / size}%` }}
-          />
-        )}
-      </div>
+      {unfinished > 0 && (
+        <div
+          className="absolute -top-px h-0.5 bg-accent transition-[width]"
+          style={{ width: `${size && (100 * sent) / size}%` }}
+        />
+      )}
       {open && <Rows rows={all.length > FEW ? ORDER.flatMap((state) => by[state]) : all} />}
     </section>
   );
