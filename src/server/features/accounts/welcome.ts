@@ -18,6 +18,9 @@ const welcome = (
 - [ ] Ask the [Assistant](${pageUrl(chatId)}) what is in this drive.
 - [ ] Press **Ctrl K** (**⌘ K** on a Mac) to search everything.
 - [ ] Right-click a drive to import a Markdown folder, an Obsidian vault or a Notion export.
+- [ ] Open a drive and drop in a folder of files. Search them in plain words, such as "last year's PDFs about pricing".
+- [ ] Choose **Agent** at the bottom right to ask about those files, or to have a live dashboard built from them.
+- [ ] Choose **New**, then **New Study** in a drive, to run an experiment with participants and agents.
 - [ ] Invite someone under **Settings**, and edit a page together.
 
 ## Who sees what

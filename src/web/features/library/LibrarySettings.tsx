@@ -25,9 +25,8 @@ function Switches({ drive, status, onChange }: Props & { status: ModelStatus }):
     ? [
         `Sends a reduced copy of each image in this drive to ${describeChoice(library.vision, drive, serverDefault)}, which describes and tags it.`,
         embedder
-          ? `Sends the text of its pages and files, and each search, to ${embedder}, to search by meaning.`
-          : "No embedding model is set, so no text is sent and search goes by words.",
-        "That includes restricted pages.",
+          ? `Sends the text of its pages and files, and each search, to ${embedder}, to search by meaning. That includes restricted pages.`
+          : "That includes restricted images. No embedding model is set, so no text is sent and search goes by words. An admin can set one under Settings, Models.",
       ].join(" ")
     : "No model is connected, so nothing is sent. Once one is, this drive's images go to it to be described, and its text to be searched by meaning.";
   const agent = connected

@@ -136,7 +136,7 @@ export default function ChatWindow({ dock, chat, focus, onLeave }: Props): React
         composer={{
           source,
           field,
-          placeholder: noModel ? "Search the bucket" : "Ask, or @ a file, folder or person",
+          placeholder: noModel ? "Search this drive" : "Ask, or @ a file, folder or person",
           context: { pageContext, bucketId: bucket?.id },
           finder: bucket && bucketFinder(workspaceId, bucket.id),
           chips,

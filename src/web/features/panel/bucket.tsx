@@ -45,7 +45,7 @@ export function BucketControl({
       <Button
         variant="ghost"
         size="sm"
-        aria-label={`Bucket: ${bucket.name}`}
+        aria-label={`Drive: ${bucket.name}`}
         className="max-w-36 gap-1! text-xs [&_svg]:size-3.5!"
       >
         <DriveIcon drive={bucket} />
@@ -90,7 +90,7 @@ export function BucketOff({ bucket, onTurnedOn }: { bucket: Drive; onTurnedOn: (
         {off} off in {name}.
       </span>{" "}
       <span className="text-muted">
-        {can.manage ? cost : "Ask an admin of that drive, or choose another bucket."}
+        {can.manage ? cost : "Ask an admin of that drive, or choose another drive."}
       </span>
     </Notice>
   );
