@@ -208,7 +208,11 @@ browserSuite(
       }
       await page.bringToFront();
       await ask(page, "Still there?");
-      await page.context().pages().at(-1)?.getByText("Still there?").waitFor();
+      // Tabs share a draft, so until it is stored the message is in each one's composer too.
+      for (const tab of page.context().pages()) {
+        await lastTurn(tab).getByRole("article").first().getByText("Still there?").waitFor();
+        await expect.poll(() => composer(tab).inputValue()).toBe("");
+      }
 
       await button(page, "Conversation actions").press("Enter");
       await choose(page, "Rename");
