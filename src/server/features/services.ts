@@ -1,12 +1,14 @@
-import { destination, type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import type { Blobs } from "../platform/blobs.ts";
 import { Bus } from "../platform/bus.ts";
 import { serverSecret } from "../platform/data-folder.ts";
 import { type Db, openDatabase } from "../platform/database.ts";
 import { Jobs } from "../platform/jobs.ts";
+import { createLog } from "../platform/log.ts";
 import { migrate } from "../platform/migrations/index.ts";
 import { Vault } from "../platform/secrets.ts";
 import type { Settings } from "../platform/settings.ts";
+import type { Traffic } from "../platform/traffic.ts";
 import { Documents } from "../sync/documents.ts";
 import { Rooms } from "../sync/rooms.ts";
 import { Runner } from "./conversations/runner.ts";
@@ -17,6 +19,7 @@ import { SearchIndex } from "./search/search-index.ts";
 export interface Services {
   settings: Settings;
   log: Logger;
+  traffic: Traffic;
   db: Db;
   blobs: Blobs;
   bus: Bus;
@@ -29,7 +32,8 @@ export interface Services {
 }
 
 export async function openServices(settings: Settings): Promise<Services> {
-  const log = pino({ level: settings.env.COTERIE_LOG_LEVEL ?? "warn" }, destination(2));
+  const log = createLog(settings.env);
+  const traffic = { sockets: 0 };
   const db = await openDatabase(settings);
   await migrate(db).catch(async (error: unknown) => {
     await db.destroy();
@@ -43,7 +47,20 @@ export async function openServices(settings: Settings): Promise<Services> {
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });
   const runs = new Runner({ db, bus, log }, () => services);
-  const services: Services = { settings, log, db, blobs, bus, jobs, vault, rooms, documents, search, runs };
+  const services: Services = {
+    settings,
+    log,
+    db,
+    blobs,
+    bus,
+    jobs,
+    vault,
+    rooms,
+    documents,
+    search,
+    runs,
+    traffic,
+  };
   return services;
 }
 

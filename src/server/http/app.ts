@@ -8,34 +8,24 @@ import type { Services } from "../features/services.ts";
 import { EMBED_PAGE, EMBED_POLICY } from "../features/studies/embed-page.ts";
 import { mediaHosts } from "../features/studies/media-hosts.ts";
 import { Refusal } from "../platform/errors.ts";
+import { requireOwnHost } from "./caller.ts";
 import { asRefusal } from "./failures.ts";
+import { policy, securityHeaders } from "./headers.ts";
 import { addMcp } from "./mcp.ts";
+import { addMetrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
 import { referencePage } from "./reference.ts";
+import { PROBES, watchRequests } from "./request-log.ts";
 import { addRoute, type Env } from "./routes.ts";
 
 const WEB_ROOT = fileURLToPath(new URL("../../../dist/web", import.meta.url));
 
-/** Nothing loads from another host, so text that a model was tricked into writing cannot carry data out. */
-const policy = (mediaHosts: string[], framedBy: string): string =>
-  [
-    "default-src 'self'",
-    ["img-src 'self' data: blob:", ...mediaHosts].join(" "),
-    ["media-src 'self'", ...mediaHosts].join(" "),
-    "style-src 'self' 'unsafe-inline'; object-src 'none'; base-uri 'none'; form-action 'self'",
-    `frame-ancestors ${framedBy}`,
-  ].join("; ");
-
-const SECURITY_HEADERS = {
-  "content-security-policy": policy([], "'none'"),
-  "x-content-type-options": "nosniff",
-  "referrer-policy": "same-origin",
-};
-
 export function createApp(services: Services, operations: readonly Operation[]): Hono<Env> {
   const app = new Hono<Env>();
-  app.use((c, next) => {
-    for (const [name, value] of Object.entries(SECURITY_HEADERS)) c.env.outgoing.setHeader(name, value);
+  const headersFor = securityHeaders(services.settings);
+  app.use(watchRequests(services), (c, next) => {
+    c.env.outgoing.setHeaders(headersFor(c.req.path));
+    if (!PROBES.has(c.req.path)) requireOwnHost(c.env.incoming, services.settings);
     return next();
   });
   app.onError((error, c) => {
@@ -51,6 +41,7 @@ export function createApp(services: Services, operations: readonly Operation[]):
   );
 
   app.get("/healthz", (c) => c.json({ status: "ok" }));
+  addMetrics(app, services);
   app.get("/api/openapi.json", (c) => c.json(openApi(operations)));
   app.get("/api/docs", (c) => c.html(referencePage(openApi(operations))));
   for (const operation of operations) addRoute(app, services, operation);
@@ -78,6 +69,8 @@ export function createApp(services: Services, operations: readonly Operation[]):
     const response =
       (await files(c, async () => {})) ?? (isAsset ? undefined : await page(c, async () => {}));
     response?.headers.set("cache-control", isAsset ? "public, max-age=31536000, immutable" : "no-cache");
+    // Not on every answer: a browser refuses to open a sandboxed file that has it.
+    if (!isAsset) response?.headers.set("cross-origin-opener-policy", "same-origin");
     return response ?? next();
   });
   return app;

@@ -4,7 +4,7 @@ import { type HttpContext, invoke, type Operation } from "../features/operation.
 import { Events, Feed } from "../features/replies.ts";
 import type { Services } from "../features/services.ts";
 import { notFound } from "../platform/errors.ts";
-import { identify } from "./caller.ts";
+import { addressOf, identify } from "./caller.ts";
 import { runFeed } from "./events.ts";
 import { shapeOf } from "./schemas.ts";
 
@@ -38,7 +38,7 @@ export async function openFeedSocket(
   const http: HttpContext["http"] = {
     method: "GET",
     origin: url.origin,
-    address: request.socket.remoteAddress ?? "",
+    address: addressOf(request, services.settings),
     body: request,
     session: undefined,
     hasLeft: () => request.socket.destroyed,

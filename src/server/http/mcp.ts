@@ -14,7 +14,10 @@ function requireKnownOrigin({ headers: { origin, host } }: IncomingMessage, { pu
   if (!origin || origin === publicUrl) return;
   const url = URL.parse(origin);
   if (url && url.host === host && LOOPBACK.includes(url.hostname)) return;
-  throw new Refusal("forbidden", `MCP requests from ${origin} are not allowed.`);
+  throw new Refusal(
+    "forbidden",
+    `MCP requests from ${origin} are not allowed. Only pages at COTERIE_PUBLIC_URL may send them.`,
+  );
 }
 
 /** Serves MCP over Streamable HTTP. Nothing is kept between requests, so any node can answer any of them. */

@@ -10,7 +10,7 @@ import type { Services } from "../features/services.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { Refusal } from "../platform/errors.ts";
 import { limited } from "../platform/limited.ts";
-import { bearerOf, identify, requireOwnOrigin, SESSION_COOKIE, sessionOf } from "./caller.ts";
+import { addressOf, bearerOf, identify, requireOwnOrigin, SESSION_COOKIE, sessionOf } from "./caller.ts";
 import { streamFeed } from "./events.ts";
 import { type JsonSchema, jsonSchema, shapeOf } from "./schemas.ts";
 
@@ -24,7 +24,7 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
   return {
     origin,
     session,
-    address: c.env.incoming.socket.remoteAddress ?? "",
+    address: addressOf(c.env.incoming, settings),
     method: c.env.incoming.method ?? "",
     body: c.env.incoming,
     hasLeft: () => c.env.outgoing.destroyed,

@@ -10,9 +10,11 @@ import { notFound, Refusal } from "../platform/errors.ts";
 import { serve } from "../sync/connection.ts";
 import { Peer } from "../sync/peer.ts";
 import { admit } from "./admission.ts";
+import { requireOwnHost } from "./caller.ts";
 import { asRefusal } from "./failures.ts";
 import { FEED_PREFIX, openFeedSocket } from "./feed-sockets.ts";
 import { ParticipantSockets } from "./participant-sockets.ts";
+import { watchSocket } from "./request-log.ts";
 
 const PING_MS = 30_000;
 
@@ -27,6 +29,8 @@ export function acceptSockets(
   const silent = new WeakSet<WebSocket>();
 
   async function upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
+    requireOwnHost(request, services.settings);
+    if (request.url === PARTICIPANT_SOCKET.path) return participants.upgrade(request, stream, head);
     if (request.url?.startsWith(`${FEED_PREFIX}/api/`)) {
       const feed = await openFeedSocket(services, operations, request);
       return sockets.handleUpgrade(request, stream, head, (socket) => {
@@ -63,12 +67,10 @@ export function acceptSockets(
 
   server.on("upgrade", (request: IncomingMessage, stream: Duplex, head: Buffer) => {
     stream.on("error", () => {});
-    const opening =
-      request.url === PARTICIPANT_SOCKET.path
-        ? participants.upgrade(request, stream, head)
-        : upgrade(request, stream, head);
-    opening.catch((error: unknown) => {
+    const outcome = watchSocket(services, request, stream);
+    upgrade(request, stream, head).catch((error: unknown) => {
       const refusal = asRefusal(error, services.log);
+      outcome.status = refusal.status;
       const status = `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`;
       stream.end(
         `${status}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(refusal)}`,

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { type Network, readNetwork } from "./network.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -8,6 +9,7 @@ export interface Settings {
   databaseUrl: string | undefined;
   /** The origin that people reach the server at, when it differs from the request's own. */
   publicUrl: string | undefined;
+  network: Network;
   /** For the variables that belong to one feature. */
   env: Environment;
 }
@@ -23,6 +25,7 @@ export function readSettings(dataDir: string, env: Environment): Settings {
     dataDir: resolve(dataDir),
     databaseUrl: env.DATABASE_URL || undefined,
     publicUrl: publicUrl ? new URL(publicUrl).origin : undefined,
+    network: readNetwork(env, publicUrl),
     env,
   };
 }

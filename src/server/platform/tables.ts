@@ -10,6 +10,7 @@ import type { MediaTables } from "./migrations/media.ts";
 import type { PanelTables } from "./migrations/panel.ts";
 import type { StorageTables } from "./migrations/storage.ts";
 import type { StudyTables } from "./migrations/studies.ts";
+import type { UsageTables } from "./migrations/usage.ts";
 
 /** SQLite has no boolean. Times are milliseconds since 1970, and JSON is text. */
 export type Flag = 0 | 1;
@@ -22,6 +23,7 @@ export interface Tables
     HygieneTables,
     PanelTables,
     JobTables,
+    UsageTables,
     LibraryTables,
     EmbeddingTables {
   migrations: { name: string };

@@ -36,7 +36,7 @@ export async function embedQuery(
     return { model: model.name, vector: await vector, driveIds };
   } catch (error) {
     known.delete(key);
-    context.log.info({ reason: String(error) }, "A query could not be embedded");
+    context.log.info({ err: error }, "A query could not be embedded");
     return undefined;
   }
 }

@@ -1,6 +1,8 @@
 // The process that reads files, one at a time. A file's bytes come in pieces, and then its format.
+
 import { constants, getPriority, setPriority } from "node:os";
 import { Worker } from "node:worker_threads";
+import { loggedError } from "../../platform/logged-error.ts";
 import type { Format } from "./formats.ts";
 import { readFile } from "./read.ts";
 
@@ -21,7 +23,7 @@ process.on("message", async (message: Uint8Array | Format) => {
   try {
     process.send?.(await readFile(message, Buffer.concat(pieces.splice(0))));
   } catch (error) {
-    console.error(error);
+    console.error(JSON.stringify({ level: "error", err: loggedError(error), msg: "A reader failed" }));
     process.exit(1);
   }
 });

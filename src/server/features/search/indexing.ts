@@ -1,5 +1,6 @@
 import { withoutSettings } from "../../../shared/blocks/prose.ts";
 import { type Db, exclusively } from "../../platform/database.ts";
+import { type LoggedError, loggedError } from "../../platform/logged-error.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { TEXT_SOURCES } from "./sources.ts";
 import { type Store, withIndex } from "./store.ts";
@@ -15,7 +16,7 @@ export interface Batch {
   /** The rows of `stale`, as they were read, that the index now reflects. */
   done: Tables["stale"][];
   /** Pages whose text could not be read. They are found by title, and tried again at the next start. */
-  failures: { id: string; message: string }[];
+  failures: { id: string; error: LoggedError }[];
   /** Whether a page was left for later. */
   deferred: boolean;
   /** Where the next batch starts; undefined after the last. */
@@ -125,7 +126,7 @@ export function indexBatch(store: Store, afterId: string): Promise<Batch> {
         size += body.length;
       } catch (error) {
         pages.push({ id, stamp: 0, title, body: "" });
-        failures.push({ id, message: String(error) });
+        failures.push({ id, error: loggedError(error) });
       }
     }
     const ids = done.map((row) => row.id);

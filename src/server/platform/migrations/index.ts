@@ -17,6 +17,7 @@ import { search } from "./search.ts";
 import { storage } from "./storage.ts";
 import { studies } from "./studies.ts";
 import { tasks } from "./tasks.ts";
+import { usage } from "./usage.ts";
 
 /** Applied in this order, and recorded by name. A released migration never changes: add another. */
 const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
@@ -37,6 +38,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   listing,
   embeddings,
   panel,
+  usage,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */
