@@ -28,6 +28,8 @@ export interface Reply {
   /** Sends the first half of the stream, and the rest once this resolves. */
   holdMidway?: Promise<unknown>;
   error?: { status: number; message: string; retryAfter?: number };
+  /** With `error`: the body to send as it is, with no Retry-After, for what providers put beside the message. */
+  body?: unknown;
   /** Server-sent events to send as they are, for formats that real servers get wrong. */
   chunks?: unknown[];
 }
@@ -120,12 +122,12 @@ export async function scriptedModel() {
       headers: { "content-type": "application/json", "x-aimock-context": id },
       body: raw || undefined,
     });
-    const { chunks, holdMidway } = exchanges.get(id)?.reply ?? {};
+    const { chunks, body, holdMidway } = exchanges.get(id)?.reply ?? {};
     exchanges.delete(id);
     const events =
       chunks?.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`) ??
-      (await answer.text()).split(/(?<=\n\n)/);
-    for (const name of ["content-type", "retry-after"]) {
+      (body ? JSON.stringify(body) : await answer.text()).split(/(?<=\n\n)/);
+    for (const name of body ? ["content-type"] : ["content-type", "retry-after"]) {
       const value = answer.headers.get(name);
       if (value) response.setHeader(name, value);
     }
@@ -147,9 +149,23 @@ export async function scriptedModel() {
     front.close().closeAllConnections();
     await mock.stop();
   });
+  const v1 = `${url}/v1`;
+  const env = { COTERIE_COMPATIBLE_URL: v1, COTERIE_MODEL: "compatible/scripted" };
   return {
     url,
-    env: { COTERIE_COMPATIBLE_URL: `${url}/v1`, COTERIE_MODEL: "compatible/scripted" },
+    env,
+    /** `env`, with the four other providers connected to this server too. */
+    everyProvider: {
+      ...env,
+      ANTHROPIC_API_KEY: "test",
+      ANTHROPIC_BASE_URL: v1,
+      OPENAI_API_KEY: "test",
+      OPENAI_BASE_URL: v1,
+      OPENROUTER_API_KEY: "test",
+      OPENROUTER_BASE_URL: v1,
+      GOOGLE_GENERATIVE_AI_API_KEY: "test",
+      GOOGLE_GEMINI_BASE_URL: `${url}/v1beta`,
+    },
     requests,
     /** How many requests the server has neither had answered nor hung up on. */
     openRequests: () => open,

@@ -5,18 +5,7 @@ import { newDocument, newDrive, textOf } from "../../../test/support/people.ts";
 import { testServer } from "../../../test/support/server.ts";
 
 const model = await scriptedModel();
-const v1 = `${model.url}/v1`;
-const { owner } = await testServer({
-  ...model.env,
-  ANTHROPIC_API_KEY: "test",
-  ANTHROPIC_BASE_URL: v1,
-  OPENAI_API_KEY: "test",
-  OPENAI_BASE_URL: v1,
-  OPENROUTER_API_KEY: "test",
-  OPENROUTER_BASE_URL: v1,
-  GOOGLE_GENERATIVE_AI_API_KEY: "test",
-  GOOGLE_GEMINI_BASE_URL: `${model.url}/v1beta`,
-});
+const { owner } = await testServer(model.everyProvider);
 const bare = await testServer();
 const driveId = await newDrive(owner);
 const { pageId } = await newDocument(owner, driveId, "Hello\n");

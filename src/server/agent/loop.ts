@@ -2,7 +2,7 @@ import { setTimeout } from "node:timers/promises";
 import type { LanguageModelV3, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { newId } from "../platform/ids.ts";
 import { addUsage, type Spent, TurnFailure, takeStep } from "./budget.ts";
-import { isOverflow, mayRefuseImages, providerFailure, retryDelay } from "./failures.ts";
+import { isOverflow, mayRefuseImages, providerFailure, refusesThinking, retryDelay } from "./failures.ts";
 import { type Reply, readReply } from "./reply.ts";
 import {
   type Call,
@@ -17,6 +17,7 @@ import {
   sizeOf,
   textOf,
   toPrompt,
+  unsigned,
 } from "./transcript.ts";
 
 export type LoopEvent =
@@ -84,6 +85,11 @@ async function ask(
       const shorter = isOverflow(error) ? fit(transcript, sizeOf(transcript) / 2) : transcript;
       if (sizeOf(shorter) < sizeOf(transcript)) {
         transcript = shorter;
+        continue;
+      }
+      const isSigned = transcript.some((entry) => entry.role === "assistant" && entry.model);
+      if (!seen && isSigned && refusesThinking(error)) {
+        transcript = unsigned(transcript);
         continue;
       }
       if (!seen && pictures?.size && mayRefuseImages(error)) {

@@ -65,7 +65,8 @@ const OpenAiList = z
   );
 
 /** These lists do not say what a model is for, so models that cannot chat are known by name. */
-const NOT_CHAT = /embed|rerank|whisper|dall-e|moderation|transcribe|realtime|\b(tts|audio|image|sora)\b/i;
+const NOT_CHAT =
+  /embed|rerank|whisper|dall-e|moderation|transcribe|realtime|\b(tts|audio|image|sora|live)\b/i;
 
 interface Catalog {
   schema: z.ZodType<Listing>;
@@ -90,7 +91,7 @@ const CATALOGS: Record<ProviderId, Catalog> = {
     headers: (key) => ({ "x-goog-api-key": key }),
     usual: /^gemini-(flash-latest|[\d.]+-flash)$/,
   },
-  openai: { ...bearer, usual: /^gpt-[\d.]+$/ },
+  openai: { ...bearer, usual: /^gpt-[\d.]+(-sol)?$/ },
   openrouter: { ...bearer, usual: /^anthropic\/claude-sonnet[^:]*$/ },
   compatible: bearer,
 };

@@ -1,6 +1,7 @@
 import type { EmbeddingModelV3, LanguageModelV3 } from "@ai-sdk/provider";
 import type { ProviderId } from "../../shared/models.ts";
 import { Refusal } from "../platform/errors.ts";
+import { reasoningDetails, withCacheMarks } from "./chat-completions.ts";
 import { paced } from "./pacing.ts";
 
 /** Where a provider is reached, and with what. */
@@ -48,7 +49,14 @@ export async function languageModel(connection: Connection, modelId: string): Pr
     case "openrouter":
     case "compatible": {
       const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-      return createOpenAICompatible({ ...options, name: provider, includeUsage: true })(modelId);
+      const isClaude = provider === "openrouter" && modelId.includes("anthropic/");
+      return createOpenAICompatible({
+        ...options,
+        name: provider,
+        includeUsage: true,
+        metadataExtractor: reasoningDetails,
+        transformRequestBody: isClaude ? withCacheMarks : undefined,
+      })(modelId);
     }
   }
 }

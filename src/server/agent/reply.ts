@@ -83,12 +83,18 @@ export async function readReply(
           extend("reasoning", event);
           break;
         case "tool-call": {
-          const { type, toolCallId, toolName, input, providerMetadata: providerOptions } = event;
+          const { type, toolCallId, toolName, input, providerMetadata: given } = event;
+          // The package reports Gemini's signature under the provider's name, but takes it back under Google's.
+          const google = given?.compatible ?? given?.openrouter;
+          const providerOptions = google ? { google } : given;
           reply.parts.push({ type, toolCallId, toolName, input: parseArguments(input), providerOptions });
           break;
         }
         case "finish": {
           const { inputTokens: input, outputTokens: output } = event.usage;
+          const { openaiCompatible } = event.providerMetadata ?? {};
+          if (openaiCompatible)
+            reply.parts.push({ type: "reasoning", text: "", providerOptions: { openaiCompatible } });
           reply.finishReason = event.finishReason.unified;
           if (input.total === undefined && output.total === undefined) break;
           reply.usage = {

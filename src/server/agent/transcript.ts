@@ -108,6 +108,10 @@ function partsFor(parts: Part[], own: boolean): Part[] {
     });
 }
 
+/** The transcript as if no model's own, so that none of its thinking or signatures are sent. */
+export const unsigned = (transcript: Entry[]): Entry[] =>
+  transcript.map((entry) => (entry.role === "assistant" ? { ...entry, model: undefined } : entry));
+
 function addText(content: Extract<LanguageModelV3Message, { role: "user" }>["content"], text: string): void {
   const before = content.at(-1);
   if (before?.type === "text") before.text += `\n\n${text}`;
@@ -126,6 +130,8 @@ export function toPrompt(
   pictures?: Pictures,
 ): LanguageModelV3Message[] {
   const messages: LanguageModelV3Message[] = [];
+  // Claude refuses its thinking once anything before it has changed, as the context does from turn to turn.
+  const thinkingFrom = model.includes("claude") ? transcript.findLastIndex(opensTurn) : 0;
   for (const [index, entry] of transcript.entries()) {
     const last = messages.at(-1);
     if (entry.role === "user") {
@@ -139,10 +145,12 @@ export function toPrompt(
       }
     }
     if (entry.role !== "assistant") continue;
-    const content = partsFor(entry.parts, entry.model === model);
+    const content = partsFor(entry.parts, entry.model === model && index >= thinkingFrom);
     if (content.every((part) => part.type === "reasoning")) continue;
+    // Chat Completions carries signed thinking in a field of the message.
+    const { providerOptions } = content.find((part) => part.providerOptions?.openaiCompatible) ?? {};
     if (last?.role === "assistant") last.content.push(...content);
-    else messages.push({ role: "assistant", content });
+    else messages.push({ role: "assistant", content, providerOptions });
     const results = callsOf(entry).map(({ toolCallId, toolName }, at) => {
       const next = transcript[index + 1 + at];
       const { text, failed } =
