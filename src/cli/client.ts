@@ -35,6 +35,24 @@ export function addClientCommands(program: Command): void {
     .addOption(json())
     .action(async (words, options) => (await import("./ask.ts")).askDrive(words.join(" "), options));
   program
+    .command("audit")
+    .description("show the audit log, newest first; for workspace admins")
+    .option("--topic <topic>", "member, sign_in, key, sharing, publishing, settings or agent")
+    .option("--action <action>", "one kind of entry, such as key.created")
+    .option("--user <email or id>", "who did it, or asked for it")
+    .option("--member <email or id>", "whom it was done to")
+    .option("--drive <id>", "in this drive")
+    .option("--page <id>", "to this page")
+    .option("--run <id>", "in this turn of an agent")
+    .option("--since <time>", "at or after a date or time, such as 2026-01-31")
+    .option("--until <time>", "before a date or time")
+    .option("--before <id>", "only entries before this one")
+    .addOption(new Option("--after <id>", "only entries after this one, oldest first").conflicts("before"))
+    .option("--limit <count>", "how many to show", "50")
+    .addOption(new Option("--csv", "print every match as CSV").conflicts(["json", "limit"]))
+    .addOption(json())
+    .action(async (options) => (await import("./audit.ts")).showAudit(options));
+  program
     .command("mcp")
     .description("offer the server's tools to an MCP client, over standard input and output")
     .action(async () => (await import("./mcp.ts")).relayMcp());

@@ -6,6 +6,7 @@ import { workspaceOperations } from "./features/accounts/workspace.ts";
 import { agentOperations } from "./features/agents/operations.ts";
 import { agentTools } from "./features/agents/tools.ts";
 import { askOperations } from "./features/ask/operations.ts";
+import { auditOperations } from "./features/audit/operations.ts";
 import { automationOperations } from "./features/automations/operations.ts";
 import { blockOperations } from "./features/blocks/operations.ts";
 import { conversationOperations } from "./features/conversations/operations.ts";
@@ -76,6 +77,7 @@ const all = [
   ...mediaOperations,
   ...studyDataOperations,
   ...panelOperations,
+  ...auditOperations,
 ] as const;
 
 /** Everything that the product can do. */

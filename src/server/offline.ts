@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { addMember, Email, firstWorkspace } from "./features/accounts/members.ts";
 import { hashPassword, Password } from "./features/accounts/passwords.ts";
+import { ON_HOST, record } from "./features/audit/record.ts";
 import { Title } from "./features/fields.ts";
 import { parseInput } from "./features/operation.ts";
 import { exclusively, openDatabase } from "./platform/database.ts";
@@ -25,9 +26,11 @@ export async function addUser(
   const db = await openDatabase(settings);
   try {
     await migrate(db);
-    const id = await exclusively(db, "tree", async (trx) =>
-      addMember(trx, await firstWorkspace(trx), { email, name, passwordHash, role }),
-    );
+    const id = await exclusively(db, "tree", async (trx) => {
+      const memberId = await addMember(trx, await firstWorkspace(trx), { email, name, passwordHash, role });
+      await record(trx, ON_HOST, { action: "member.joined", memberId, role });
+      return memberId;
+    });
     return { id, email, name, role };
   } finally {
     await db.destroy();

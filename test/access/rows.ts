@@ -80,6 +80,8 @@ export const ROWS: Record<string, Row> = {
   create_key: ["member", "session", () => ({ name: "Key", scopes: ["read"] })],
   revoke_key: ["maker", "session", (world) => world.key()],
 
+  list_audit: ["workspaceAdmin", READ],
+  export_audit: ["workspaceAdmin", READ],
   list_members: ["member", READ, workspace()],
   rename_workspace: ["workspaceAdmin", "session", workspace({ name: "Renamed" })],
   set_member_role: ["workspaceAdmin", "session", member({ role: "admin" })],

@@ -1,3 +1,4 @@
+import type { AuditVia } from "../../shared/audit.ts";
 import type { Rights } from "./rights.ts";
 
 export type Effect = "read" | "write" | "destructive";
@@ -10,6 +11,7 @@ export type Group =
   | "identity"
   | "account"
   | "admin"
+  | "audit"
   | "drives"
   | "pages"
   | "history"
@@ -31,6 +33,8 @@ export interface Actor {
   /** Set when it acts through an API key. */
   keyScopes?: readonly KeyScope[];
   keyId?: string | undefined;
+  /** Set when software acts for the member: the audit log then records its writes too. */
+  via?: { kind: Exclude<AuditVia, "session" | "key">; agentId?: string; runId?: string };
 }
 
 const SCOPE_OF_EFFECT: Record<Effect, KeyScope> = { read: "read", write: "write", destructive: "delete" };

@@ -36,7 +36,7 @@ export function addMcp(app: Hono<Env>, services: Services, tools: readonly Tool[
     }
     if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
     const { answerMcp } = await import("../mcp/server.ts");
-    return answerMcp({ ...services, actor: caller.actor }, tools, c.req.raw);
+    return answerMcp({ ...services, actor: { ...caller.actor, via: { kind: "mcp" } } }, tools, c.req.raw);
   });
   // A client that has been refused looks here for OAuth, and must not get the web app instead.
   app.get("/.well-known/*", (c) => c.notFound());

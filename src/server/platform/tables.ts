@@ -1,6 +1,7 @@
 import type { ProviderId } from "../../shared/models.ts";
 import type { PageType, Role, Version } from "../../shared/pages.ts";
 import type { TaskStatus } from "../../shared/tasks.ts";
+import type { AuditTables } from "./migrations/audit.ts";
 import type { ConversationTables } from "./migrations/conversations.ts";
 import type { EmbeddingTables } from "./migrations/embeddings.ts";
 import type { HygieneTables } from "./migrations/hygiene.ts";
@@ -18,6 +19,7 @@ export type Flag = 0 | 1;
 export interface Tables
   extends StudyTables,
     MediaTables,
+    AuditTables,
     StorageTables,
     ConversationTables,
     HygieneTables,

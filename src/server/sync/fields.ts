@@ -2,6 +2,7 @@ import * as Y from "yjs";
 import { applyHunks } from "../../shared/hunks.ts";
 import { type FieldName, fieldText, NUMBER_CHARS, NUMBERS, readField } from "../../shared/sync.ts";
 import { normalizeText } from "../../shared/text.ts";
+import type { Db } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
 import { checkLength } from "./documents.ts";
 import { merge } from "./merge.ts";
@@ -38,6 +39,7 @@ export function writeFields(
   id: string,
   authorId: string,
   changes: { field: FieldName; base: string; wanted: string }[],
+  alongside?: (trx: Db) => Promise<void>,
 ): Promise<void> {
   return rooms.exclusively(id, async (room) => {
     const { state } = room;
@@ -67,6 +69,6 @@ export function writeFields(
       }
     });
     const change = edit && { entry: room.nextEntry("write", [edit]), update: edit.update };
-    await rooms.commit([{ room, change, handled: [], behind: new Set() }]);
+    await rooms.commit([{ room, change, handled: [], behind: new Set() }], alongside);
   });
 }

@@ -5,6 +5,7 @@ import { notFound } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { hashToken, newToken } from "../../platform/secrets.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { record, recorded } from "../audit/record.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
 import { Nothing, operation } from "../operation.ts";
 
@@ -57,7 +58,9 @@ export const keyOperations = [
         scopes: JSON.stringify([...new Set(scopes)]),
         createdAt: Date.now(),
       };
-      await db.insertInto("apiKeys").values(row).execute();
+      await recorded({ db, actor }, { action: "key.created", keyId: row.id, keyName: name, scopes }, (trx) =>
+        trx.insertInto("apiKeys").values(row).execute(),
+      );
       return { ...describeKey(row), key };
     },
   }),
@@ -69,13 +72,13 @@ export const keyOperations = [
     route: "DELETE /api/keys/{keyId}",
     input: z.object({ keyId: Id }),
     output: Nothing,
-    async handler({ db, bus, actor: { userId } }, { keyId }) {
-      const { numDeletedRows } = await db
-        .deleteFrom("apiKeys")
-        .where("id", "=", keyId)
-        .where("userId", "=", userId)
-        .executeTakeFirst();
-      if (!numDeletedRows) notFound("key");
+    async handler({ db, bus, actor }, { keyId }) {
+      const { userId } = actor;
+      await db.transaction().execute(async (trx) => {
+        const own = trx.deleteFrom("apiKeys").where("id", "=", keyId).where("userId", "=", userId);
+        const { name } = (await own.returning("name").executeTakeFirst()) ?? notFound("key");
+        await record(trx, actor, { action: "key.revoked", keyId, keyName: name });
+      });
       await bus.publish("access", { userId });
       return {};
     },

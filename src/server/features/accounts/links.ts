@@ -1,13 +1,14 @@
 import { z } from "zod";
-import { memberActor, startSession } from "../../access/credentials.ts";
+import { memberActor } from "../../access/credentials.ts";
 import { type Db, exclusively } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { hashToken, newToken } from "../../platform/secrets.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { type AuditEvent, type Doer, recorded } from "../audit/record.ts";
 import { Title } from "../fields.ts";
 import { operation } from "../operation.ts";
-import { addMember, Email, findUser, firstWorkspace, hasAdmin, setPassword } from "./members.ts";
+import { addMember, admit, Email, findUser, firstWorkspace, hasAdmin, setPassword } from "./members.ts";
 import { hashPassword, Password } from "./passwords.ts";
 import { addWelcomeDrive } from "./welcome.ts";
 
@@ -28,6 +29,18 @@ export async function issueLink(
     .values({ ...link, ...issued, tokenHash: hashToken(token) })
     .execute();
   return { ...issued, url: `${origin}/join/${token}` };
+}
+
+/** Takes the place of the member's earlier one. Without a `workspaceId`, it was made on the server's machine. */
+export function issueResetLink(
+  context: { db: Db; actor: Doer },
+  origin: string,
+  { userId, ...link }: { userId: string; email: string } & Pick<Link, "workspaceId" | "role">,
+): ReturnType<typeof issueLink> {
+  return recorded(context, { action: "member.reset_issued", memberId: userId }, async (trx) => {
+    await trx.deleteFrom("links").where("kind", "=", "reset").where("email", "=", link.email).execute();
+    return issueLink(trx, origin, { ...link, kind: "reset" });
+  });
 }
 
 /** While there is no admin: a link that creates one, in place of any earlier link. */
@@ -113,11 +126,21 @@ export const linkOperations = [
     output: z.object({ startPageId: z.string().nullable().describe("The welcome page, after set-up.") }),
     async handler(context, input) {
       const { db, bus, http } = context;
-      const { kind } = await requireLink(db, input.token);
+      const { kind, role } = await requireLink(db, input.token);
       const passwordHash = await hashPassword(input.password);
-      const userId = await exclusively(db, "tree", (trx) => redeem(trx, input, passwordHash));
+      const { userId, session } = await exclusively(db, "tree", async (trx) => {
+        const userId = await redeem(trx, input, passwordHash);
+        const event: AuditEvent =
+          kind === "reset"
+            ? { action: "sign_in.password_set", method: "link" }
+            : { action: "member.joined", memberId: userId, role, method: "link" };
+        return {
+          userId,
+          session: await admit(trx, userId, { method: "link", address: http.address }, [event]),
+        };
+      });
       await bus.publish("access", kind === "reset" ? { userId } : {});
-      http.setSession(await startSession(db, userId));
+      http.setSession(session);
       return {
         startPageId:
           kind === "setup"

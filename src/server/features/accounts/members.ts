@@ -1,9 +1,11 @@
 import { z } from "zod";
+import { startSession } from "../../access/credentials.ts";
 import type { Db } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { hashToken } from "../../platform/secrets.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { type AuditEvent, record } from "../audit/record.ts";
 import { addDrive } from "../drives/queries.ts";
 import type { Context } from "../operation.ts";
 
@@ -83,7 +85,7 @@ export async function addMember(
   const known = await findUser(trx, account.email);
   const userId = known?.id ?? newId();
   if (known) {
-    if (await trx.selectFrom("members").select("role").where("userId", "=", userId).executeTakeFirst()) {
+    if (await isMember(trx, userId)) {
       throw new Refusal("conflict", `${account.email} is already a member.`);
     }
     await trx
@@ -102,6 +104,24 @@ export async function addMember(
   await trx.insertInto("members").values({ workspaceId, userId, role, createdAt }).execute();
   return userId;
 }
+
+/** Starts a session and gives its token. Ends the transaction's work, by recording the sign-in after `events`. */
+export async function admit(
+  trx: Db,
+  userId: string,
+  how: Pick<AuditEvent, "method" | "address">,
+  events: AuditEvent[] = [],
+): Promise<string> {
+  const session = await startSession(trx, userId);
+  await record(trx, { userId }, ...events, { action: "sign_in.succeeded", ...how });
+  return session;
+}
+
+export const recordRefusal = (db: Db, attempt: Omit<AuditEvent, "action">): Promise<void> =>
+  db.transaction().execute((trx) => record(trx, {}, { action: "sign_in.failed", ...attempt }));
+
+export const isMember = async (db: Db, userId: string): Promise<boolean> =>
+  Boolean(await db.selectFrom("members").select("role").where("userId", "=", userId).executeTakeFirst());
 
 /** Sets a password, and ends every session but `keptSession`. */
 export async function setPassword(

@@ -1,12 +1,21 @@
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
-import { startSession } from "../../access/credentials.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { limitFailures } from "../../platform/rate-limit.ts";
 import { hashToken } from "../../platform/secrets.ts";
+import { recorded } from "../audit/record.ts";
 import { Title } from "../fields.ts";
 import { type Context, Nothing, operation, type PublicContext } from "../operation.ts";
-import { Email, findUser, hasAdmin, MemberRole, setPassword } from "./members.ts";
+import {
+  admit,
+  Email,
+  findUser,
+  hasAdmin,
+  isMember,
+  MemberRole,
+  recordRefusal,
+  setPassword,
+} from "./members.ts";
 import { hashPassword, Password, verifyPassword } from "./passwords.ts";
 
 const User = z.object({ id: z.string(), name: z.string(), email: z.string() });
@@ -72,16 +81,25 @@ export const sessionOperations = [
     input: z.object({ email: Email, password: Guess }),
     output: z.object({ user: User }),
     async handler(context, { email, password }) {
-      const { id, name } = await checkPassword(context, email, password, await findUser(context.db, email));
-      if (
-        !(await context.db.selectFrom("members").select("role").where("userId", "=", id).executeTakeFirst())
-      ) {
+      const { db, http } = context;
+      const how = { method: "password", address: http.address } as const;
+      const user = await findUser(db, email);
+      const { id, name } = await checkPassword(context, email, password, user).catch(
+        async (error: unknown) => {
+          // An unknown address is left out, since it may be a password typed in the wrong field.
+          if (user && error instanceof Refusal && error.code === "unauthenticated")
+            await recordRefusal(db, { ...how, memberId: user.id, reason: "the password was wrong" });
+          throw error;
+        },
+      );
+      if (!(await isMember(db, id))) {
+        await recordRefusal(db, { ...how, memberId: id, reason: "they have been removed" });
         throw new Refusal(
           "forbidden",
           "You are no longer a member of this workspace. Ask an admin for an invitation.",
         );
       }
-      context.http.setSession(await startSession(context.db, id));
+      http.setSession(await db.transaction().execute((trx) => admit(trx, id, how)));
       return { user: { id, name, email } };
     },
   }),
@@ -94,10 +112,12 @@ export const sessionOperations = [
     input: z.object({}),
     output: Nothing,
     async handler({ db, bus, actor, http }) {
-      await db
-        .deleteFrom("sessions")
-        .where("tokenHash", "=", hashToken(http.session ?? ""))
-        .execute();
+      await recorded({ db, actor }, { action: "sign_in.ended" }, (trx) =>
+        trx
+          .deleteFrom("sessions")
+          .where("tokenHash", "=", hashToken(http.session ?? ""))
+          .execute(),
+      );
       http.setSession(null);
       await bus.publish("access", { userId: actor.userId });
       return {};
@@ -138,7 +158,7 @@ export const sessionOperations = [
     input: z.object({ currentPassword: Guess, newPassword: Password }),
     output: Nothing,
     async handler(context, { currentPassword, newPassword }) {
-      const { db, bus, http } = context;
+      const { bus, http } = context;
       const { user } = await describeMe(context);
       await checkPassword(context, user.email, currentPassword, await findUser(context.db, user.email)).catch(
         (error: unknown) => {
@@ -149,7 +169,9 @@ export const sessionOperations = [
         },
       );
       const passwordHash = await hashPassword(newPassword);
-      await db.transaction().execute((trx) => setPassword(trx, user.id, passwordHash, http.session));
+      await recorded(context, { action: "sign_in.password_set" }, (trx) =>
+        setPassword(trx, user.id, passwordHash, http.session),
+      );
       await bus.publish("access", { userId: user.id });
       return {};
     },

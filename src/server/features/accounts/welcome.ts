@@ -1,5 +1,6 @@
 import { pageUrl } from "../../../shared/links.ts";
 import { newId } from "../../platform/ids.ts";
+import { audit } from "../audit/record.ts";
 import { addDrive } from "../drives/queries.ts";
 import type { Context } from "../operation.ts";
 import { addPage, changeTree } from "../pages/tree.ts";
@@ -48,6 +49,8 @@ export async function addWelcomeDrive(context: Context): Promise<string> {
       name: "Welcome",
       everyoneRole: "editor",
     });
+    audit(tree, { action: "sharing.drive_created", driveId: drive.id });
+    audit(tree, { action: "sharing.everyone_set", driveId: drive.id, role: drive.everyoneRole });
     const top = { driveId: drive.id, parentId: null, scopeId: drive.id, depth: 0 };
     const [draftId, chatId] = [newId(), newId()];
     const { id } = await addPage(tree, top, {

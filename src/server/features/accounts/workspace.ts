@@ -1,11 +1,12 @@
 import { z } from "zod";
 import { type Db, isoTime } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
+import { audit, record, recorded } from "../audit/record.ts";
 import { revokeGrants } from "../drives/queries.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
 import { Nothing, operation } from "../operation.ts";
 import { changeTree, type TreeContext } from "../pages/tree.ts";
-import { issueLink } from "./links.ts";
+import { issueLink, issueResetLink } from "./links.ts";
 import { Email, MemberRole, requireAdmin, requireMembership } from "./members.ts";
 
 const Member = z.object({
@@ -93,6 +94,7 @@ export const workspaceOperations = [
           .where("workspaceId", "=", target.workspaceId)
           .where("userId", "=", member.id)
           .execute();
+        if (role !== member.role) audit(tree, { action: "member.role_changed", memberId: member.id, role });
         tree.accessChanged();
         return { ...member, role };
       }),
@@ -120,7 +122,8 @@ export const workspaceOperations = [
           .where("everyoneRole", "is not", null)
           .execute();
         const grants = await db.selectFrom("grants").selectAll().where("userId", "=", id).execute();
-        await revokeGrants(db, grants, ({ scopeId }) =>
+        audit(tree, { action: "member.removed", memberId: id });
+        await revokeGrants(tree, grants, ({ scopeId }) =>
           open.some((drive) => drive.id === scopeId) ? admin?.id : undefined,
         );
         tree.accessChanged();
@@ -138,13 +141,7 @@ export const workspaceOperations = [
     output: z.object({ id: z.string(), url: z.string(), expiresAt: z.iso.datetime() }),
     async handler(context, target) {
       const { email, role } = await requireMember(context, target);
-      await context.db.deleteFrom("links").where("kind", "=", "reset").where("email", "=", email).execute();
-      const link = await issueLink(context.db, context.http.origin, {
-        kind: "reset",
-        workspaceId: target.workspaceId,
-        email,
-        role,
-      });
+      const link = await issueResetLink(context, context.http.origin, { ...target, email, role });
       return { ...link, expiresAt: isoTime(link.expiresAt) };
     },
   }),
@@ -188,12 +185,9 @@ export const workspaceOperations = [
       if ((await listMembers(context.db, workspaceId)).some((member) => member.email === email)) {
         throw new Refusal("conflict", `${email} is already a member.`);
       }
-      const link = await issueLink(context.db, context.http.origin, {
-        kind: "invite",
-        workspaceId,
-        email,
-        role,
-      });
+      const link = await recorded(context, { action: "member.invited", email, role }, (trx) =>
+        issueLink(trx, context.http.origin, { kind: "invite", workspaceId, email, role }),
+      );
       return { ...link, email, role, expiresAt: isoTime(link.expiresAt) };
     },
   }),
@@ -207,12 +201,16 @@ export const workspaceOperations = [
     output: Nothing,
     async handler(context, { workspaceId, invitationId }) {
       await requireAdmin(context, workspaceId);
-      const { numDeletedRows } = await context.db
-        .deleteFrom("links")
-        .where("id", "=", invitationId)
-        .where("workspaceId", "=", workspaceId)
-        .executeTakeFirst();
-      return numDeletedRows ? {} : notFound("invitation");
+      await context.db.transaction().execute(async (trx) => {
+        const link = trx
+          .deleteFrom("links")
+          .where("id", "=", invitationId)
+          .where("workspaceId", "=", workspaceId);
+        const revoked =
+          (await link.returning(["email", "role"]).executeTakeFirst()) ?? notFound("invitation");
+        await record(trx, context.actor, { action: "member.uninvited", ...revoked });
+      });
+      return {};
     },
   }),
 ] as const;

@@ -1,6 +1,7 @@
 import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { reportChange } from "../audit/writes.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { requireAllowed } from "../operation.ts";
 import type { TreeContext } from "../pages/tree.ts";
@@ -19,10 +20,11 @@ async function store(trx: Db, id: string, row: AutomationRow | undefined): Promi
 
 /** Creates, changes or deletes an automation, in a way that an agent's turn can undo. */
 export async function changeAutomation(
-  { db, turn, touch }: TreeContext,
+  tree: TreeContext,
   subject: AutomationRow,
   states: { from?: AutomationRow; into?: AutomationRow },
 ): Promise<void> {
+  const { db, touch } = tree;
   const { id, driveId, name } = subject;
   if (!states.from) {
     const others = await db.selectFrom("automations").select("id").where("driveId", "=", driveId).execute();
@@ -30,7 +32,7 @@ export async function changeAutomation(
       throw new Refusal("too_large", `A drive holds at most ${LIMITS.automations.perDrive} automations.`);
   }
   await store(db, id, states.into);
-  await turn?.changed(db, { kind: "automation", pageId: id, driveId, name, ...states });
+  await reportChange(tree, { kind: "automation", pageId: id, driveId, name, ...states });
   touch(driveId, driveId);
 }
 

@@ -51,7 +51,8 @@ export async function requireAction(
 
 /** Who an automation acts as: its owner with the rights that they hold now, within the limits that it was made under. */
 export async function actorOf(db: Db, row: AutomationRow): Promise<Actor> {
-  const owner = { ...(await memberActor(db, row.ownerId)), keyId: row.keyId ?? undefined };
+  const via = { kind: "automation", agentId: row.id } as const;
+  const owner = { ...(await memberActor(db, row.ownerId)), keyId: row.keyId ?? undefined, via };
   const keyScopes = row.keyScopes ? JSON.parse(row.keyScopes) : undefined;
   if (!row.confined) return { ...owner, keyScopes };
   const target = db.selectFrom("pages").select("scopeId");

@@ -4,6 +4,7 @@ import { isRevoked } from "../../access/credentials.ts";
 import { atLeast, loadRights, type Rights, readersOf, scopesSharedByReaders } from "../../access/rights.ts";
 import { TurnFailure } from "../../agent/budget.ts";
 import type { Db } from "../../platform/database.ts";
+import { type AuditEvent, inScope } from "../audit/record.ts";
 import type { Context } from "../operation.ts";
 import type { Services } from "../services.ts";
 import type { Turn } from "../turn.ts";
@@ -89,6 +90,29 @@ async function checkDestination(
   );
 }
 
+/** A consulted agent's author id is the run's, a dot and its own. The panel's agent has no page. */
+function viaOf({ id: runId, request }: RunRecord, author: Actor["author"]): Actor["via"] {
+  const consulted = author.id.split(".")[1];
+  if (request.kind === "panel" && !consulted) return { kind: "panel", runId };
+  return { kind: "agent", agentId: consulted ?? request.agentId, runId };
+}
+
+/** What the audit log says of a yes to a disclosure card. */
+export async function disclosureOf(
+  db: Db,
+  runId: string,
+  permit: Exclude<Permit, { call: string }>,
+): Promise<AuditEvent> {
+  const [verb, scopeId] = "read" in permit ? ["read", permit.read] : ["write", permit.write];
+  const page = await db.selectFrom("pages").select("driveId").where("id", "=", scopeId).executeTakeFirst();
+  return {
+    action: "sharing.disclosed",
+    ...inScope({ driveId: page?.driveId ?? scopeId, scopeId }),
+    verb,
+    runId,
+  };
+}
+
 /** The context in which operations run for an agent: it records what they read and change, and stops disclosures. */
 export function guardedContext(
   services: Services,
@@ -130,6 +154,7 @@ export function guardedContext(
       rights: open,
       keyScopes: run.request.keyScopes,
       keyId: run.request.keyId,
+      via: viaOf(run, author),
     },
     turn,
   };

@@ -2,12 +2,14 @@ import { z } from "zod";
 import { ChangeText, NewMessage, UndoResult } from "../../../shared/conversations.ts";
 import { isOpen } from "../../../shared/turns.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
+import { record } from "../audit/record.ts";
 import { Id } from "../fields.ts";
 import { Nothing, operation, requireAllowed } from "../operation.ts";
 import { requirePage } from "../pages/queries.ts";
 import { Events } from "../replies.ts";
 import { changesOf, textsOf } from "./changes.ts";
 import { sightOf } from "./exposure.ts";
+import { disclosureOf } from "./guard.ts";
 import { answerCard } from "./lifecycle.ts";
 import { eventFeed, onlooker } from "./reading.ts";
 import { findRun, type RunRecord, requireRun } from "./records.ts";
@@ -38,6 +40,8 @@ export const runOperations = [
           throw new Refusal("conflict", "That card is no longer waiting for an answer.");
         if (approve && card.reason === "destructive") requireAllowed(actor, "destructive", "destructive");
         await answerCard(trx, add, run, approve);
+        if (approve && !("call" in card.permit))
+          await record(trx, actor, await disclosureOf(trx, runId, card.permit));
       });
       runs.wake(conversationId);
       return {};

@@ -5,6 +5,7 @@ import { notFound, Refusal } from "../../platform/errors.ts";
 import { addJobs } from "../../platform/jobs.ts";
 import type { Flag } from "../../platform/tables.ts";
 import { requireMembership } from "../accounts/members.ts";
+import { audit, recorded } from "../audit/record.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
 import { ModelId, Provider } from "../models/defaults.ts";
 import { Nothing, operation } from "../operation.ts";
@@ -40,6 +41,15 @@ async function requireAnotherAdmin({ db }: TreeContext, driveId: string, userId:
   throw new Refusal("conflict", "A drive needs an admin. Make someone else an admin first.");
 }
 
+function auditSettings(tree: TreeContext, before: DriveRow, after: DriveRow): void {
+  const { id: driveId, everyoneRole: role, aiProvider: provider, aiModel: model } = after;
+  if (role !== before.everyoneRole) audit(tree, { action: "sharing.everyone_set", driveId, role });
+  const ai = ["aiProvider", "aiModel", "intelligence", "agentEnabled"] as const;
+  if (ai.every((setting) => before[setting] === after[setting])) return;
+  const switches = { intelligence: after.intelligence === 1, agentEnabled: after.agentEnabled === 1 };
+  audit(tree, { action: "settings.drive_ai_set", driveId, provider, model, ...switches });
+}
+
 export const driveOperations = [
   operation({
     name: "list_drives",
@@ -70,9 +80,11 @@ export const driveOperations = [
     async handler(context, { name, workspaceId }) {
       const { db, bus, actor } = context;
       const membership = await requireMembership(context, workspaceId);
-      const drive = await db
-        .transaction()
-        .execute((trx) => addDrive(trx, actor.userId, { workspaceId: membership.workspaceId, name }));
+      const drive = await recorded<DriveRow>(
+        context,
+        ({ id }) => ({ action: "sharing.drive_created", driveId: id }),
+        (trx) => addDrive(trx, actor.userId, { workspaceId: membership.workspaceId, name }),
+      );
       await bus.publish("access", { userId: actor.userId });
       return describeDrive({ ...actor, rights: await loadRights(db, actor.userId) }, drive);
     },
@@ -122,6 +134,7 @@ export const driveOperations = [
           .returningAll()
           .executeTakeFirstOrThrow();
         await addJobs(tree.db, "review", [driveId]);
+        auditSettings(tree, drive, changed);
         tree.accessChanged();
         return describeDrive(context.actor, changed);
       }),
@@ -145,6 +158,7 @@ export const driveOperations = [
         requireWholeSubtree(tree, pages, "delete");
         await erasePages(tree, pages);
         await tree.db.deleteFrom("drives").where("id", "=", driveId).execute();
+        audit(tree, { action: "sharing.drive_deleted", driveId });
         tree.accessChanged();
         return {};
       }),
@@ -176,6 +190,7 @@ export const driveOperations = [
         await requireMembers(tree.db, driveId, [userId]);
         if (role !== "admin") await requireAnotherAdmin(tree, driveId, userId);
         await setGrant(tree.db, { scopeId: driveId, driveId, userId, role });
+        audit(tree, { action: "sharing.granted", driveId, memberId: userId, role });
         tree.accessChanged();
         return (
           (await grantsOn(tree.db, driveId)).find((grant) => grant.userId === userId) ?? notFound("member")
@@ -208,7 +223,8 @@ export const driveOperations = [
           .where("driveId", "=", driveId)
           .where("userId", "=", userId)
           .execute();
-        await revokeGrants(db, grants, () => heir?.userId);
+        if (grants.length > 0) audit(tree, { action: "sharing.revoked", driveId, memberId: userId });
+        await revokeGrants(tree, grants, () => heir?.userId);
         tree.accessChanged();
         return {};
       }),

@@ -4,7 +4,9 @@ import type { Db } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { audit, inScope } from "../audit/record.ts";
 import type { Context } from "../operation.ts";
+import type { TreeContext } from "../pages/tree.ts";
 
 export type DriveRow = Tables["drives"];
 
@@ -133,10 +135,11 @@ export async function requireMembers(db: Db, driveId: string, userIds: string[])
  * What only they were granted goes to its heir; with none, the grant stays, and opens nothing until they rejoin.
  */
 export async function revokeGrants(
-  trx: Db,
+  tree: TreeContext,
   grants: Tables["grants"][],
   heirOf: (grant: Tables["grants"]) => string | undefined,
 ): Promise<void> {
+  const trx = tree.db;
   for (const grant of grants) {
     const others = await grantsOfMembers(trx)
       .selectAll("grants")
@@ -153,6 +156,8 @@ export async function revokeGrants(
       .where("scopeId", "=", grant.scopeId)
       .where("userId", "=", grant.userId)
       .execute();
-    if (grant.role === "admin") await setGrant(trx, { ...grant, userId: successor });
+    if (grant.role !== "admin" || others[0]?.role === "admin") continue;
+    await setGrant(trx, { ...grant, userId: successor });
+    audit(tree, { action: "sharing.inherited", ...inScope(grant), memberId: successor });
   }
 }

@@ -2,12 +2,14 @@ import { generateNKeysBetween } from "fractional-indexing";
 import { sql } from "kysely";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { addJobs } from "../../platform/jobs.ts";
+import { auditMove, reportChange } from "../audit/writes.ts";
 import type { Context } from "../operation.ts";
 import { lineages, locate, type PageRow, requirePage, subtree } from "../pages/queries.ts";
 import { restorePage, trashPage } from "../pages/trash.ts";
 import {
   checkDepth,
   type Destination,
+  markTrashed,
   movePage,
   positionAt,
   requireWholeSubtree,
@@ -38,16 +40,16 @@ async function partition(db: Db, pages: PageRow[]): Promise<{ leaves: PageRow[];
 
 /** Trashes pages that the actor may edit, and gives the ids that bring them all back. */
 export async function trashPages(tree: TreeContext, pages: PageRow[]): Promise<string[]> {
-  const { db, turn } = tree;
+  const { db } = tree;
   const roots = await outermost(db, pages);
   const { leaves, others } = await partition(db, roots);
   for (const page of others) await trashPage(tree, page);
-  for (const ids of inBatches(leaves.map(({ id }) => id))) {
-    const trashed = { trashedAt: Date.now(), trashRootId: sql.ref<string>("id") };
-    await db.updateTable("pages").set(trashed).where("id", "in", ids).execute();
+  for (const driveId of new Set(leaves.map((page) => page.driveId))) {
+    const pages = leaves.filter((page) => page.driveId === driveId);
+    await markTrashed(tree, { driveId, pages, trashRootId: sql.ref<string>("id") });
   }
   for (const { id, driveId, scopeId } of leaves) {
-    await turn?.changed(db, { kind: "trashed", pageId: id });
+    await reportChange(tree, { kind: "trashed", pageId: id });
     tree.touch(driveId, scopeId);
   }
   tree.accessChanged();
@@ -75,7 +77,7 @@ export async function describeTrashing(context: Context, pages: PageRow[]): Prom
 
 /** Brings back pages that the actor may edit, and gives how many were in the trash. */
 export async function restorePages(tree: TreeContext, pages: PageRow[]): Promise<number> {
-  const { db, turn } = tree;
+  const { db } = tree;
   const trashed = pages.filter(({ trashedAt }) => trashedAt !== null);
   const above = await lineages(db, trashed);
   const depth = ({ id }: PageRow): number => above.get(id)?.length ?? 0;
@@ -88,7 +90,7 @@ export async function restorePages(tree: TreeContext, pages: PageRow[]): Promise
     leaves.map(({ driveId }) => driveId),
   );
   for (const { id: pageId, title, parentId, driveId, scopeId } of leaves) {
-    await turn?.changed(db, { kind: "restored", pageId, at: Date.now(), pages: 1, title, parentId });
+    await reportChange(tree, { kind: "restored", pageId, at: Date.now(), pages: 1, title, parentId });
     tree.touch(driveId, scopeId);
   }
   // From the top down, and each read afresh: a page may have come back with its folder.
@@ -100,7 +102,7 @@ export async function restorePages(tree: TreeContext, pages: PageRow[]): Promise
 
 /** Moves pages that the actor may edit to the end of a place, and gives how many were not there already. */
 export async function movePages(tree: TreeContext, pages: PageRow[], to: Destination): Promise<number> {
-  const { db, turn } = tree;
+  const { db } = tree;
   const { driveId, parentId, scopeId } = to;
   const moving = (await outermost(db, pages)).filter(
     (page) => page.parentId !== parentId || page.driveId !== driveId,
@@ -131,8 +133,11 @@ export async function movePages(tree: TreeContext, pages: PageRow[], to: Destina
   for (const page of leaves) {
     const from = { driveId: page.driveId, parentId: page.parentId, position: page.position };
     const change = { pageId: page.id, from, to: { driveId, parentId }, at: Date.now(), pages: 1 };
-    await turn?.changed(db, { kind: "moved", ...change });
-    if (page.scopeId !== scopeId) tree.accessChanged();
+    await reportChange(tree, { kind: "moved", ...change });
+    if (page.scopeId !== scopeId) {
+      auditMove(tree, page, to);
+      tree.accessChanged();
+    }
     tree.touch(page.driveId, page.scopeId);
     tree.touch(driveId, scopeId);
   }

@@ -4,6 +4,7 @@ import { normalizeText } from "../../../shared/text.ts";
 import { type Db, inBatches } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { markStale } from "../../platform/stale.ts";
+import { reportChange } from "../audit/writes.ts";
 import type { PageRow } from "../pages/queries.ts";
 import type { TreeContext } from "../pages/tree.ts";
 import type { Labels } from "../turn.ts";
@@ -106,7 +107,7 @@ export async function editLabels(
     if (JSON.stringify(after) === JSON.stringify(before)) continue;
     if (after.tags.filter(({ source }) => source === "person").length > LIMITS.labels.tags)
       throw new Refusal("too_large", `${title} would have more than ${LIMITS.labels.tags} tags.`);
-    await tree.turn?.changed(tree.db, { kind: "labelled", pageId: id, before, after });
+    await reportChange(tree, { kind: "labelled", pageId: id, before, after });
     changed.push([id, after]);
   }
   await saveLabels(tree.db, changed);

@@ -4,6 +4,7 @@ import { visible } from "../../access/rights.ts";
 import { type Db, isoTime } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
+import { audit } from "../audit/record.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, listOf, Metadata, Paging, pageOf } from "../fields.ts";
 import { fileResponse } from "../files/download.ts";
@@ -114,6 +115,12 @@ export const mediaOperations = [
           contentType,
           updatedAt: Date.now(),
         } as const;
+        const media = tree.db.selectFrom("media").select(["public", "version"]).where("pageId", "=", pageId);
+        const before = await media.executeTakeFirst();
+        const file = { driveId: page.driveId, pageId };
+        if (input.public && !(before?.public && before.version === changes.version))
+          audit(tree, { action: "publishing.media_opened", ...file, version: changes.version });
+        if (!input.public && before?.public) audit(tree, { action: "publishing.media_closed", ...file });
         await tree.db
           .insertInto("media")
           .values({ ...changes, pageId, token: newId() + newId(), metadata: JSON.stringify(metadata ?? {}) })

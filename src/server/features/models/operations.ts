@@ -4,6 +4,7 @@ import { type Connection, NO_EMBEDDINGS } from "../../agent/providers.ts";
 import { usualModel } from "../../agent/providers-catalog.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { requireAdmin, requireMembership } from "../accounts/members.ts";
+import { record, recorded } from "../audit/record.ts";
 import { listOf, whole } from "../fields.ts";
 import { libraryOwner, libraryVariable } from "../intelligence/models.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
@@ -73,9 +74,19 @@ async function proposedConnection(context: Context, input: z.infer<typeof Creden
   );
 }
 
-async function chooseDefault(context: Context, ownerId: string, choice: Default): Promise<ModelStatus> {
+/** `use` names a model that serves the whole workspace, whose choice is audited. */
+async function chooseDefault(
+  context: Context,
+  ownerId: string,
+  choice: Default,
+  use?: string,
+): Promise<ModelStatus> {
   if (choice.aiProvider) requireConnection(await connectedProviders(context), choice.aiProvider);
-  await saveDefault(context.db, ownerId, choice);
+  await context.db.transaction().execute(async (trx) => {
+    await saveDefault(trx, ownerId, choice);
+    const { aiProvider: provider, aiModel: model } = choice;
+    if (use) await record(trx, context.actor, { action: "settings.model_set", use, provider, model });
+  });
   if (ownerId !== context.actor.userId) await context.bus.publish("models", {});
   return modelStatus(context);
 }
@@ -133,7 +144,13 @@ export const modelOperations = [
       const models = await modelsOf(context, connection, 0);
       const { provider: id, baseUrl, apiKey } = connection;
       const row = { baseUrl, sealedKey: apiKey ? context.vault.seal(apiKey) : null };
-      await context.db.transaction().execute(async (trx) => {
+      // A base URL's path may hold a token.
+      const event = {
+        action: "settings.provider_connected",
+        provider: id,
+        host: new URL(baseUrl).host,
+      } as const;
+      await recorded(context, event, async (trx) => {
         // Connecting one more provider must not change where pages are sent.
         const [first] = await connectedProviders({ ...context, db: trx });
         if (!(await userDefault(trx, SERVER)).aiProvider) {
@@ -162,7 +179,7 @@ export const modelOperations = [
     output: Nothing,
     async handler(context, { provider }) {
       await requireChangeable(context, provider);
-      await context.db.transaction().execute(async (trx) => {
+      await recorded(context, { action: "settings.provider_disconnected", provider }, async (trx) => {
         await trx.deleteFrom("modelProviders").where("id", "=", provider).execute();
         await trx.deleteFrom("modelDefaults").where("aiProvider", "=", provider).execute();
       });
@@ -183,7 +200,7 @@ export const modelOperations = [
       if (context.settings.env.COTERIE_MODEL?.trim()) {
         throw new Refusal("conflict", "The default is set by COTERIE_MODEL on the server. Change it there.");
       }
-      return chooseDefault(context, SERVER, choice);
+      return chooseDefault(context, SERVER, choice, "server");
     },
   }),
   operation({
@@ -202,7 +219,7 @@ export const modelOperations = [
         throw new Refusal("conflict", `This model is set by ${variable} on the server. Change it there.`);
       if (use === "embedding" && choice.aiProvider === "anthropic")
         throw new Refusal("invalid", NO_EMBEDDINGS);
-      return chooseDefault(context, libraryOwner(use), choice);
+      return chooseDefault(context, libraryOwner(use), choice, use);
     },
   }),
   operation({

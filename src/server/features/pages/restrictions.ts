@@ -3,6 +3,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { Grant, Role } from "../../../shared/pages.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { audit } from "../audit/record.ts";
 import { grantsOn, requireMembers, setGrant } from "../drives/queries.ts";
 import { Id } from "../fields.ts";
 import { operation } from "../operation.ts";
@@ -91,6 +92,10 @@ export const restrictionOperations = [
           for (const grant of [...grants, { userId: actor.userId, role: "admin" } as const])
             await setGrant(db, { ...grant, driveId, scopeId });
         }
+        if (restricted) {
+          const held = (await grantsOn(db, pageId)).map(({ userId, role }) => ({ userId, role }));
+          audit(tree, { action: "sharing.restricted", driveId, pageId, grants: held });
+        } else if (page.scopeId === pageId) audit(tree, { action: "sharing.unrestricted", driveId, pageId });
         tree.accessChanged();
         for (const touched of [scopeId, outerScopeId]) tree.touch(driveId, touched);
         return describeAccess(db, { id: pageId, scopeId });

@@ -2,6 +2,8 @@ import { TEXT_TYPES } from "../../../shared/page-types.ts";
 import { barred } from "../../access/actor.ts";
 import { Refusal } from "../../platform/errors.ts";
 import type { Write, Written } from "../../sync/documents.ts";
+import { appendDeeds, type Deed } from "../audit/record.ts";
+import { reportChange } from "../audit/writes.ts";
 import type { Context } from "../operation.ts";
 import { requiringType } from "./queries.ts";
 
@@ -34,7 +36,10 @@ export async function changeText(context: Context, pageId: string, change: TextC
       merge: change.merge,
       idempotencyKey: change.idempotencyKey,
       async alongside(trx, { before, after }) {
-        if (before !== after) await context.turn?.changed(trx, { kind: "edited", pageId, before, after });
+        if (before === after) return;
+        const deeds: Deed[] = [];
+        await reportChange({ ...context, db: trx, deeds }, { kind: "edited", pageId, before, after });
+        await appendDeeds(trx, deeds);
       },
     });
     return mayRead(context) ? written : { ...written, skipped: [] };

@@ -6,6 +6,7 @@ import { Refusal } from "../../platform/errors.ts";
 import { addJobs } from "../../platform/jobs.ts";
 import { markStale } from "../../platform/stale.ts";
 import { deleteDocuments } from "../../sync/log.ts";
+import { reportChange } from "../audit/writes.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, listOf, Paging, pageOf } from "../fields.ts";
 import { Nothing, operation } from "../operation.ts";
@@ -13,6 +14,7 @@ import { describePage } from "./describe.ts";
 import { lineages, type PageRow, requirePage, selectPages, subtree, summarize } from "./queries.ts";
 import {
   changeTree,
+  markTrashed,
   positionAt,
   reparent,
   requireWholeSubtree,
@@ -26,8 +28,8 @@ const NAMED_PAGES = 20;
 export async function trashPage(tree: TreeContext, page: PageRow): Promise<void> {
   const live = (await subtree(tree.db, page.id)).filter(({ trashRootId }) => trashRootId === null);
   requireWholeSubtree(tree, live, "trash");
-  await updatePages(tree.db, live, { trashedAt: Date.now(), trashRootId: page.id });
-  await tree.turn?.changed(tree.db, { kind: "trashed", pageId: page.id });
+  await markTrashed(tree, { driveId: page.driveId, pages: live, trashRootId: page.id });
+  await reportChange(tree, { kind: "trashed", pageId: page.id });
   tree.touch(page.driveId, page.scopeId);
   tree.accessChanged();
 }
@@ -55,7 +57,7 @@ export async function restorePage(tree: TreeContext, page: PageRow): Promise<voi
   const back = below.filter(({ trashRootId }) => trashRootId === page.trashRootId);
   await updatePages(db, back, { trashedAt: null, trashRootId: null });
   await addJobs(db, "review", [page.driveId]);
-  await tree.turn?.changed(db, {
+  await reportChange(tree, {
     kind: "restored",
     pageId: page.id,
     at: Date.now(),

@@ -1,5 +1,5 @@
 import { generateKeyBetween } from "fractional-indexing";
-import type { Updateable } from "kysely";
+import type { RawBuilder, Updateable } from "kysely";
 import { LIMITS } from "../../../shared/limits.ts";
 import { hasText } from "../../../shared/page-types.ts";
 import type { PageType } from "../../../shared/pages.ts";
@@ -13,6 +13,8 @@ import { markStale } from "../../platform/stale.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { checkLength } from "../../sync/documents.ts";
 import { seedDocuments } from "../../sync/log.ts";
+import { appendDeeds, audit, type Deed } from "../audit/record.ts";
+import { auditMove, reportChange } from "../audit/writes.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { retypeFile } from "../files/retype.ts";
 import type { Context } from "../operation.ts";
@@ -29,6 +31,8 @@ export interface TreeContext extends Pick<Context, "db" | "actor" | "turn"> {
   accessChanged(): void;
   /** Has the storage of deleted pages freed, once the transaction commits. */
   pagesErased(): void;
+  /** What `audit` has been told so far. */
+  deeds: Deed[];
 }
 
 /** Changes to the tree and its access run one at a time, so that two moves cannot make a cycle. */
@@ -39,9 +43,11 @@ export async function changeTree<T>(
   const touched = new Map<string, Set<string>>();
   let recheck = false;
   let erased = false;
-  const result = await exclusively(db, "tree", (trx) =>
-    work({
+  const result = await exclusively(db, "tree", async (trx) => {
+    const deeds: Deed[] = [];
+    const done = await work({
       db: trx,
+      deeds,
       actor,
       turn,
       touch: (driveId, scopeId) =>
@@ -52,8 +58,10 @@ export async function changeTree<T>(
       pagesErased: () => {
         erased = true;
       },
-    }),
-  );
+    });
+    await appendDeeds(trx, deeds);
+    return done;
+  });
   if (erased) await bus.publish("erased", {});
   if (recheck) await bus.publish("access", {});
   for (const [driveId, scopeIds] of touched) await bus.publish("tree", { driveId, scopeIds: [...scopeIds] });
@@ -109,9 +117,29 @@ export async function updatePages(
 ): Promise<void> {
   for (const ids of inBatches(pages.map((page) => page.id))) {
     await db.updateTable("pages").set(values).where("id", "in", ids).execute();
-    // An agent can restore a page, and that must not make anything public.
-    if (values.trashedAt)
-      await db.updateTable("media").set({ public: 0 }).where("pageId", "in", ids).execute();
+  }
+}
+
+/** Puts pages of one drive in the trash. An agent can restore a page, and that must not make anything public. */
+export async function markTrashed(
+  tree: TreeContext,
+  {
+    driveId,
+    pages,
+    trashRootId,
+  }: { driveId: string; pages: { id: string }[]; trashRootId: string | RawBuilder<string> },
+): Promise<void> {
+  const { db } = tree;
+  const trashed = { trashedAt: Date.now(), trashRootId };
+  for (const ids of inBatches(pages.map((page) => page.id))) {
+    await db.updateTable("pages").set(trashed).where("id", "in", ids).execute();
+    const media = db
+      .updateTable("media")
+      .set({ public: 0 })
+      .where("pageId", "in", ids)
+      .where("public", "=", 1);
+    for (const { pageId } of await media.returning("pageId").execute())
+      audit(tree, { action: "publishing.media_closed", driveId, pageId, reason: "went to the trash" });
   }
 }
 
@@ -130,7 +158,7 @@ export interface PlacedPage extends NewPage {
 
 /** Adds pages whose ids and positions are settled. Gives the first version of each document, by id. */
 export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<Map<string, string>> {
-  const { db, actor, turn } = tree;
+  const { db, actor } = tree;
   const texts = new Map<string, string>();
   const made = { createdBy: actor.author.id, createdAt: Date.now(), updatedAt: Date.now() };
   const rows = pages.map(({ id, title, type, content, position, to }) => {
@@ -153,7 +181,7 @@ export async function addPages(tree: TreeContext, pages: PlacedPage[]): Promise<
     rows.map(({ id }) => id),
   );
   for (const { id, driveId, scopeId, title, parentId } of rows) {
-    await turn?.changed(db, { kind: "created", pageId: id, version: versions.get(id), title, parentId });
+    await reportChange(tree, { kind: "created", pageId: id, version: versions.get(id), title, parentId });
     tree.touch(driveId, scopeId);
   }
   return versions;
@@ -175,7 +203,7 @@ export async function renamePage(tree: TreeContext, page: PageRow, title: string
   await updatePages(tree.db, [page], { title, nameKey: nameKey(title), updatedAt: Date.now() });
   if (page.type === "FILE") await retypeFile(tree.db, page, title);
   await markStale(tree.db, [page.id]);
-  await tree.turn?.changed(tree.db, { kind: "renamed", pageId: page.id, from: page.title, to: title });
+  await reportChange(tree, { kind: "renamed", pageId: page.id, from: page.title, to: title });
   tree.touch(page.driveId, page.scopeId);
 }
 
@@ -208,6 +236,7 @@ export async function reparent(
       below.filter(({ scopeId }) => scopeId === page.scopeId),
       { scopeId: to.scopeId },
     );
+    auditMove(tree, page, to);
     tree.accessChanged();
   }
   if (page.driveId !== to.driveId) {
@@ -247,7 +276,7 @@ export async function movePage(tree: TreeContext, page: PageRow, move: Move): Pr
   }
   await reparent(tree, page, to, below, await positionAt(db, to, next?.position));
   const from = { driveId: page.driveId, parentId: page.parentId, position: page.position };
-  await tree.turn?.changed(db, {
+  await reportChange(tree, {
     kind: "moved",
     pageId: page.id,
     from,

@@ -3,6 +3,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { requireAdmin, requireMembership } from "../accounts/members.ts";
+import { recorded } from "../audit/record.ts";
 import { Id } from "../fields.ts";
 import { type Context, operation } from "../operation.ts";
 
@@ -63,11 +64,14 @@ export const accessOperations = [
     async handler(context, { workspaceId, memberIds: chosen }) {
       await requireAdmin(context, workspaceId);
       const memberIds = JSON.stringify(chosen);
-      await context.db
-        .insertInto("panelLimits")
-        .values({ workspaceId, memberIds })
-        .onConflict((conflict) => conflict.column("workspaceId").doUpdateSet({ memberIds }))
-        .execute();
+      const grants = chosen?.map((userId) => ({ userId }));
+      await recorded(context, { action: "member.panel_limited", grants }, (trx) =>
+        trx
+          .insertInto("panelLimits")
+          .values({ workspaceId, memberIds })
+          .onConflict((conflict) => conflict.column("workspaceId").doUpdateSet({ memberIds }))
+          .execute(),
+      );
       await context.bus.publish("access", {});
       return accessOf(context, workspaceId);
     },

@@ -1,11 +1,13 @@
 import { basename } from "node:path";
 import { z } from "zod";
+import type { AuditAction } from "../../../shared/audit.ts";
 import { Source, SourceLocation } from "../../../shared/sources.ts";
 import { type Db, isoTime } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { addJobs } from "../../platform/jobs.ts";
 import { requireAdmin } from "../accounts/members.ts";
+import { type AuditEvent, audit, record } from "../audit/record.ts";
 import { requireDrive } from "../drives/queries.ts";
 import { Id, listOf, Title, whole } from "../fields.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
@@ -62,19 +64,28 @@ async function settle(given: SourceLocation, dataDir: string): Promise<SourceLoc
   return { ...given, prefix: `${given.prefix}/`.replace(/^\/+/, "").replace(/\/+$/, "/") };
 }
 
+function sourceEvent(action: AuditAction, source: Pick<SourceRow, "driveId" | "location">): AuditEvent {
+  const location: SourceLocation = JSON.parse(source.location);
+  const label = location.kind === "folder" ? location.path : `s3://${location.bucket}/${location.prefix}`;
+  return { action, driveId: source.driveId, label };
+}
+
 async function request(
-  { db, jobs }: Context,
-  id: string,
+  { db, jobs, actor }: Context,
+  source: SourceRow,
   change: Partial<SourceRow>,
+  action?: AuditAction,
 ): Promise<Record<string, never>> {
+  const { id } = source;
   await db.transaction().execute(async (trx) => {
-    await trx
+    const { numUpdatedRows } = await trx
       .updateTable("sources")
       .set(change)
       .where("id", "=", id)
       .where("state", "!=", "detaching")
-      .execute();
+      .executeTakeFirst();
     await addJobs(trx, SCAN, [id]);
+    if (action && numUpdatedRows) await record(trx, actor, sourceEvent(action, source));
   });
   jobs.wake(SCAN);
   return {};
@@ -119,6 +130,7 @@ export const sourceOperations = [
         const id = newId();
         const made = { id, createdBy: context.actor.userId, createdAt: Date.now() };
         await addJobs(tree.db, SCAN, [id]);
+        audit(tree, sourceEvent("settings.source_attached", { ...access, driveId }));
         return tree.db
           .insertInto("sources")
           .values({ ...made, ...access, driveId, folderId: folder.id, state: "waiting", problems: "[]" })
@@ -162,7 +174,7 @@ export const sourceOperations = [
       const source = await requireSource(context, sourceId);
       const sealedKeys = keys ? context.vault.seal(JSON.stringify(keys)) : source.sealedKeys;
       if (keys) await readable(originOf(context, { ...source, sealedKeys }).check());
-      return request(context, sourceId, { state: "waiting", sealedKeys });
+      return request(context, source, { state: "waiting", sealedKeys }, keys && "settings.source_keys_set");
     },
   }),
   operation({
@@ -175,6 +187,11 @@ export const sourceOperations = [
     input: z.object({ sourceId: Id }),
     output: Nothing,
     handler: async (context, { sourceId }) =>
-      request(context, (await requireSource(context, sourceId)).id, { state: "detaching" }),
+      request(
+        context,
+        await requireSource(context, sourceId),
+        { state: "detaching" },
+        "settings.source_detached",
+      ),
   }),
 ] as const;

@@ -1,7 +1,7 @@
 import type { Db } from "../../platform/database.ts";
 import type { Context } from "../operation.ts";
 import { erasePages } from "../pages/trash.ts";
-import { changeTree, type TreeContext, updatePages } from "../pages/tree.ts";
+import { changeTree, markTrashed, type TreeContext } from "../pages/tree.ts";
 import type { Entry, SourceRow } from "./read.ts";
 
 const BATCH = 100;
@@ -48,7 +48,7 @@ export async function markMissing(tree: TreeContext, entries: Entry[]): Promise<
     if (!pageId) await db.deleteFrom("sourceEntries").where("id", "=", id).execute();
     const page = await ifEmpty(tree, pageId, "live");
     if (page?.trashedAt !== null) continue;
-    await updatePages(db, [page], { trashedAt: Date.now(), trashRootId: page.id });
+    await markTrashed(tree, { driveId: page.driveId, pages: [page], trashRootId: page.id });
     await db.updateTable("sourceEntries").set({ missing: 1 }).where("id", "=", id).execute();
     tree.touch(page.driveId, page.scopeId);
     tree.accessChanged();

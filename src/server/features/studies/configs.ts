@@ -9,6 +9,7 @@ import { type Db, isoTime } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
 import type { Vault } from "../../platform/secrets.ts";
 import type { Tables } from "../../platform/tables.ts";
+import { audit } from "../audit/record.ts";
 import type { Context, HttpContext } from "../operation.ts";
 import { type PageRow, requirePage } from "../pages/queries.ts";
 import type { TreeContext } from "../pages/tree.ts";
@@ -59,14 +60,23 @@ export async function addVersion(trx: Db, studyId: string, source: string, study
 
 export async function updateStudy(
   tree: TreeContext,
-  { id, page }: OpenedStudy,
+  { page, ...before }: OpenedStudy,
   values: Updateable<StudyRow>,
 ): Promise<void> {
-  await tree.db
+  const after = await tree.db
     .updateTable("studies")
     .set({ ...values, updatedAt: Date.now() })
-    .where("id", "=", id)
-    .execute();
+    .where("id", "=", before.id)
+    .returningAll()
+    .executeTakeFirstOrThrow();
+  const study = { driveId: page.driveId, pageId: page.id };
+  if (after.published && after.published !== before.published)
+    audit(tree, { action: "publishing.study_published", ...study, version: after.published });
+  if (after.open !== before.open)
+    audit(tree, { action: after.open ? "publishing.study_opened" : "publishing.study_closed", ...study });
+  if (before.published && after.configId !== before.configId)
+    audit(tree, { action: "publishing.study_moved", ...study });
+  if (after.sealedKeys !== before.sealedKeys) audit(tree, { action: "settings.study_keys_set", ...study });
   tree.touch(page.driveId, page.scopeId);
 }
 

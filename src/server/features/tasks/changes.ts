@@ -7,6 +7,7 @@ import type { Db } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { newId } from "../../platform/ids.ts";
 import { markStale } from "../../platform/stale.ts";
+import { reportChange } from "../audit/writes.ts";
 import { Id, Title } from "../fields.ts";
 import { type PageRow, requiringType } from "../pages/queries.ts";
 import type { TreeContext } from "../pages/tree.ts";
@@ -120,7 +121,7 @@ export async function saveTask(
       .execute();
   }
   const [after = notFound("task")] = await findTasks(db, pageId, id);
-  await tree.turn?.changed(db, { kind: "task", pageId, before, after });
+  await reportChange(tree, { kind: "task", pageId, before, after });
   await listChanged(tree, list);
   return after;
 }

@@ -1,5 +1,6 @@
 import { type Db, exclusively } from "../database.ts";
 import { accounts } from "./accounts.ts";
+import { audit } from "./audit.ts";
 import { primary } from "./columns.ts";
 import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
@@ -39,6 +40,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   embeddings,
   panel,
   usage,
+  audit,
 };
 
 /** Brings the database up to date in one transaction, so a crash leaves it as it was. */

@@ -16,6 +16,7 @@ const VIEWS: Record<SectionId, ComponentType> = {
   models: lazy(() => import("../models/ModelSettings.tsx")),
   keys: ApiKeys,
   mcp: Mcp,
+  audit: lazy(() => import("./Audit.tsx")),
 };
 
 export default function Settings(): ReactNode {

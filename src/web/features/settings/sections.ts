@@ -1,4 +1,4 @@
-import { KeyRound, Plug, Sparkles, UserRound, Users } from "lucide-react";
+import { KeyRound, Plug, ScrollText, Sparkles, UserRound, Users } from "lucide-react";
 import { router } from "../../router.tsx";
 
 export const SECTIONS = [
@@ -7,6 +7,7 @@ export const SECTIONS = [
   { id: "models", label: "Models", icon: Sparkles },
   { id: "keys", label: "API keys", icon: KeyRound },
   { id: "mcp", label: "MCP", icon: Plug },
+  { id: "audit", label: "Audit", icon: ScrollText },
 ] as const;
 
 export type SectionId = (typeof SECTIONS)[number]["id"];

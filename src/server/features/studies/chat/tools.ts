@@ -76,7 +76,8 @@ export async function useTool(
   const given = input as State;
   // Participants see the name on its cursor, and an agent's id may give a condition away.
   const author = { ...agentSender(agent), name: "Assistant" };
-  if (toolName === "write_workspace") await desk?.write(author, given, `${runId} ${toolCallId}`);
+  if (toolName === "write_workspace")
+    await desk?.write(author, given, { agentId: agent.id, runId, toolCallId });
   if (toolName === "assign_state") {
     if (typeof given.path !== "string" || given.value === undefined)
       throw new Refusal("invalid", "Give a path and a value.");

@@ -26,7 +26,7 @@ export async function* jsonArray(batches: Batches): AsyncGenerator<string> {
 }
 
 /** A spreadsheet would run text that starts like a formula. A negative number is none. */
-const asText = (text: string): string =>
+export const asText = (text: string): string =>
   /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !isNegative(text) ? `'${text}` : text;
 const isNegative = (text: string): boolean => text.startsWith("-") && readNumber(text).value !== null;
 

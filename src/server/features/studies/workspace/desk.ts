@@ -2,8 +2,10 @@ import { readNumber } from "../../../../shared/studies/numbers.ts";
 import type { Json, State } from "../../../../shared/studies/study.ts";
 import { NUMBER_CHARS, readField } from "../../../../shared/sync.ts";
 import type { Actor } from "../../../access/actor.ts";
+import type { Db } from "../../../platform/database.ts";
 import { Refusal } from "../../../platform/errors.ts";
 import { writeFields } from "../../../sync/fields.ts";
+import { record } from "../../audit/record.ts";
 import type { Services } from "../../services.ts";
 import type { Place } from "../places.ts";
 import { contentsOf, openWorkspace, type Workspace } from "./workspaces.ts";
@@ -34,13 +36,26 @@ export class Desk {
   }
 
   /** On an overlap nothing is written, and the refusal carries the workspace as it now is. */
-  async write(author: Actor["author"], { content, fields }: State, idempotencyKey: string): Promise<void> {
+  async write(
+    author: Actor["author"],
+    { content, fields }: State,
+    call: { agentId: string; runId: string; toolCallId: string },
+  ): Promise<void> {
+    const idempotencyKey = `${call.runId} ${call.toolCallId}`;
+    const alongside = (trx: Db): Promise<void> => this.#audit(trx, call);
     try {
-      if (this.workspace.props.mode === "structured") await this.#writeFields(author.id, fields);
+      if (this.workspace.props.mode === "structured") await this.#writeFields(author.id, fields, alongside);
       else if (typeof content !== "string")
         throw new Refusal("invalid", "Give the whole new text as content.");
       else {
-        const write = { author, kind: "write", base: this.#text, wanted: content, idempotencyKey } as const;
+        const write = {
+          author,
+          kind: "write",
+          base: this.#text,
+          wanted: content,
+          idempotencyKey,
+          alongside,
+        } as const;
         await this.#services.documents.write(this.#place.id, write);
         this.#text = content;
       }
@@ -50,8 +65,23 @@ export class Desk {
     }
   }
 
+  /** Names no participant, since their data can be deleted and the audit log cannot. */
+  async #audit(trx: Db, { agentId, runId }: { agentId: string; runId: string }): Promise<void> {
+    const pageId = this.#place.studyId;
+    const study = await trx.selectFrom("pages").select("driveId").where("id", "=", pageId).executeTakeFirst();
+    await record(
+      trx,
+      { via: { kind: "study", runId } },
+      { action: "agent.edited", driveId: study?.driveId, pageId, label: agentId },
+    );
+  }
+
   /** Fields that are left out stay as they are, since people may have written in them. */
-  async #writeFields(authorId: string, given: Json | undefined): Promise<void> {
+  async #writeFields(
+    authorId: string,
+    given: Json | undefined,
+    alongside: (trx: Db) => Promise<void>,
+  ): Promise<void> {
     const { fields } = this.workspace.props;
     const usage = `Give fields as an object with some of: ${fields.map(({ id }) => id).join(", ")}.`;
     if (typeof given !== "object" || given === null || Array.isArray(given))
@@ -68,7 +98,7 @@ export class Desk {
         throw new Refusal("invalid", `${id} takes ${isNumber ? "a number" : "text"}. Nothing was written.`);
       return { field, base: this.#fields.get(id) ?? "", wanted };
     });
-    await writeFields(this.#services.rooms, this.#place.id, authorId, changes);
+    await writeFields(this.#services.rooms, this.#place.id, authorId, changes, alongside);
     for (const { field, wanted } of changes) this.#fields.set(field.id, wanted);
   }
 }
