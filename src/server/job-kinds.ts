@@ -6,6 +6,7 @@ import { describeJob } from "./features/intelligence/describe.ts";
 import { reviewJob } from "./features/intelligence/review.ts";
 import type { Services } from "./features/services.ts";
 import { scanJob } from "./features/sources/job.ts";
+import { testRunExpiry } from "./features/studies/data/expire.ts";
 import { studyClock } from "./features/studies/flow/clock.ts";
 import type { JobKind } from "./platform/jobs.ts";
 
@@ -13,6 +14,7 @@ import type { JobKind } from "./platform/jobs.ts";
 export function jobKinds(services: Services): JobKind[] {
   const kinds: ((services: Services) => JobKind)[] = [
     studyClock,
+    testRunExpiry,
 
     // Files.
     scanJob,

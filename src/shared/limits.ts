@@ -60,6 +60,7 @@ export const LIMITS = {
     replySeconds: 60,
     replySteps: 8,
     testParticipants: 2000,
+    testRunDays: 30,
     csvColumns: 16_000,
   },
   listItems: 1000,

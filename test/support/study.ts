@@ -3,7 +3,7 @@ import { WebSocket } from "ws";
 import { newId } from "../../src/server/platform/ids.ts";
 import { createClient, type Input } from "../../src/shared/client.ts";
 import type { ExportFile } from "../../src/shared/studies/exports.ts";
-import { Participant } from "../../src/shared/studies/participant.ts";
+import { Participant, viewByToken } from "../../src/shared/studies/participant.ts";
 import type { Caller } from "./people.ts";
 import { openDocument } from "./sync.ts";
 
@@ -27,12 +27,19 @@ export async function participate(
     url,
     ...entry,
   });
+  return Object.assign(await connect(url, entered), { key });
+}
+
+/** Takes one of a test run's seats. */
+export const resume = async (url: string, token: string) =>
+  connect(url, { token, view: await viewByToken(url, token) });
+
+async function connect(url: string, entered: ConstructorParameters<typeof Participant>[1]) {
   const participant = new Participant({ url, WebSocket }, entered);
   onTestFinished(() => participant.close());
   await expect.poll(() => participant.connection).toBe("online");
   const shown = (type: string) => participant.view.components.filter((each) => each.type === type);
   return Object.assign(participant, {
-    key,
     url,
     id: entered.view.sessionId,
     shown,
@@ -49,7 +56,7 @@ export async function participate(
 }
 
 /** A stock client on the workspace of a participant's page. */
-export function openWorkspace({ shown, token, url }: Awaited<ReturnType<typeof participate>>) {
+export function openWorkspace({ shown, token, url }: Awaited<ReturnType<typeof connect>>) {
   return openDocument({ url, headers: {} } as Caller, shown("live-workspace")[0].props.documentId, [
     "coterie",
     token,

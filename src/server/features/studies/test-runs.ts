@@ -6,6 +6,7 @@ import { newId } from "../../platform/ids.ts";
 import { type Context, operation, requireAllowed } from "../operation.ts";
 import { compileSource, requireCompiled } from "./compiling.ts";
 import { addVersion, requireStudy } from "./configs.ts";
+import { expireLater } from "./data/expire.ts";
 import { changeStudy } from "./flow/change.ts";
 import { addSession } from "./flow/entry.ts";
 import { loadVersion } from "./flow/load.ts";
@@ -43,6 +44,7 @@ export const testRunOperations = [
       if (version === null) throw new Refusal("conflict", "Publish the study before you simulate it.");
       const { pages } = await loadVersion(context.db, id, version);
       const cohort = `${kind}-${newId()}`;
+      await expireLater(context.db, id, cohort);
       const tokens: string[] = [];
       for (const batch of inBatches(
         Array.from({ length: participants }, () => `test:${newId()}`),

@@ -1,8 +1,16 @@
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { testServer } from "../../../../../test/support/server.ts";
-import { exported, openWorkspace, participate, publishStudy } from "../../../../../test/support/study.ts";
+import {
+  exported,
+  openWorkspace,
+  participate,
+  publishStudy,
+  resume,
+} from "../../../../../test/support/study.ts";
 import { EXPORT_FILES } from "../../../../shared/studies/exports.ts";
+import { addJobs } from "../../../platform/jobs.ts";
+import { EXPIRY_JOB } from "./expire.ts";
 
 const server = await testServer();
 const { owner, url } = server;
@@ -125,4 +133,31 @@ test("erasing a study takes its chats and workspaces with it", async () => {
   expect(
     await db.selectFrom("conversationEvents").select("seq").where("conversationId", "=", room.id).execute(),
   ).toEqual([]);
+});
+
+test("a test run is deleted when its time is up, and real participants and newer runs stay", async () => {
+  const { id: studyId } = await pair();
+  const { db } = server.services;
+  const start = () =>
+    owner.api("POST /api/studies/{studyId}/test-runs", { studyId, kind: "preview", participants: 2 });
+  const [old, newer] = [await start(), await start()];
+  const seats = await Promise.all(old.tokens.map((token) => resume(url, token)));
+  for (const seat of seats) await expect.poll(() => seat.chats.has("c")).toBe(true);
+  await seats[0].say("c", "only a test").saved;
+  (await openWorkspace(seats[0])).text.insert(0, "only a test");
+  await expect.poll(() => exported(owner, studyId, "workspace-edits", { includeTest: true })).toHaveLength(3);
+  const real = () => Promise.all(EXPORT_FILES.map((file) => download(studyId, file)));
+  const before = await real();
+
+  const key = `${studyId} ${old.id}`;
+  const expiry = db.selectFrom("jobs").select("runAt").where("key", "=", key);
+  expect(Math.round(((await expiry.executeTakeFirstOrThrow()).runAt - Date.now()) / 86_400_000)).toBe(30);
+  await addJobs(db, EXPIRY_JOB, [key]);
+  await expect.poll(() => expiry.execute()).toEqual([]);
+  await expect.poll(() => seats[0].connection).toBe("gone");
+  expect(await real()).toEqual(before);
+  const sessions = await exported(owner, studyId, "sessions", { includeTest: true });
+  expect(sessions.flatMap(({ testRun }) => testRun ?? [])).toEqual([newer.id, newer.id]);
+  for (const table of ["studyRooms", "studyWorkspaces"] as const)
+    expect(await db.selectFrom(table).select("id").where("cohort", "=", old.id).execute()).toEqual([]);
 });

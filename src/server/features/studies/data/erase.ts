@@ -88,3 +88,23 @@ export async function eraseSession(
   for (const id of going(workspaces)) await rooms.forget(id);
   return workspaces.length - going(workspaces).length;
 }
+
+/** Deletes everything of one preview or simulation. Real participants' `cohort` is empty: never pass that. */
+export async function eraseCohort(services: Services, studyId: string, cohort: string): Promise<void> {
+  const { db, rooms, bus } = services;
+  const idsIn = async (table: "studySessions" | "studyRooms" | "studyWorkspaces"): Promise<string[]> => {
+    const rows = db.selectFrom(table).select("id").where("studyId", "=", studyId);
+    return (await rows.where("cohort", "=", cohort).execute()).map(({ id }) => id);
+  };
+  // The sessions go first, so that nobody is left to open another chat or workspace.
+  const sessionIds = await idsIn("studySessions");
+  await db.transaction().execute(async (trx) => {
+    await lock(trx, `study ${studyId}`);
+    for (const table of ["studySessions", "studyCounts"] as const)
+      await trx.deleteFrom(table).where("studyId", "=", studyId).where("cohort", "=", cohort).execute();
+  });
+  await bus.publish("study", { studyId, sessionIds });
+  const [chats, workspaces] = [await idsIn("studyRooms"), await idsIn("studyWorkspaces")];
+  for (const id of workspaces) await rooms.forget(id);
+  await db.transaction().execute((trx) => deletePlaces(trx, chats, workspaces));
+}
