@@ -6,7 +6,7 @@ import { pdf } from "../test/support/samples.ts";
 import { unzip } from "../test/support/transfer.ts";
 import { browserSuite } from "./support/browser.ts";
 import { driveWith, item, listed, pick, textFiles } from "./support/library.ts";
-import { button, choose, expectAccessible, heading, row } from "./support/shell.ts";
+import { button, choose, expectAccessible, expectInView, heading, row } from "./support/shell.ts";
 
 browserSuite("the library", (app) => {
   test("files are selected by mouse and keyboard, then tagged, downloaded and trashed with undo", async () => {
@@ -112,6 +112,21 @@ browserSuite("the library", (app) => {
     await page.getByRole("option", { name: "harbour.jpg" }).locator("img").waitFor();
     await button(page, "Remove filter Images").press("Enter");
     await expect.poll(() => page.getByRole("combobox").inputValue()).not.toContain("photos");
+  });
+
+  test("a result opens at its match", async () => {
+    const filler = "A line of figures.\n\n".repeat(300);
+    const text = `${filler}The tariff rises.\n\n${filler}`;
+    const { driveId, idOf } = await driveWith(app.owner, "Matches", { "Memo.md": text, "log.txt": text });
+    await settled(app.owner, idOf("log.txt"));
+    const page = await app.open(app.owner, `/d/${driveId}?q=tariff`);
+    await item(page, "Memo").getByRole("link").click();
+    await expectInView(page.locator(".cm-searchMatch", { hasText: "tariff" }));
+    await page.goBack();
+    await pick(page, "log.txt");
+    await page.keyboard.press("Enter");
+    await page.waitForURL(`**/p/${idOf("log.txt")}`);
+    await expectInView(page.getByRole("region", { name: "Contents of log.txt" }).locator("mark"));
   });
 
   test("a long folder loads only what is in view, keeps its place, and is one row in the sidebar", async () => {

@@ -2,7 +2,16 @@ import type { Route } from "playwright-core";
 import { expect, test } from "vitest";
 import { invite, newDocument, newDrive } from "../test/support/people.ts";
 import { browserSuite } from "./support/browser.ts";
-import { button, choose, expectAccessible, heading, outline, row, rowMenu } from "./support/shell.ts";
+import {
+  button,
+  choose,
+  expectAccessible,
+  expectInView,
+  heading,
+  outline,
+  row,
+  rowMenu,
+} from "./support/shell.ts";
 
 browserSuite("the page tree", (app) => {
   /** A new member with a drive "Team" of documents with these titles. */
@@ -178,7 +187,9 @@ browserSuite("the page tree", (app) => {
 
   test("the palette finds a page by its text, and runs commands", async () => {
     const { editor, driveId } = await team("Budget");
-    await newDocument(editor, driveId, "The <b>quarterly</b> forecast is due.", { title: "Finance" });
+    const filler = "A line of figures.\n\n".repeat(300);
+    const text = `${filler}The <b>quarterly</b> forecast is due.\n\n${filler}`;
+    await newDocument(editor, driveId, text, { title: "Finance" });
     const page = await app.open(editor, "/");
     await row(page, "Budget").waitFor();
     await page.keyboard.press("Control+k");
@@ -188,6 +199,7 @@ browserSuite("the page tree", (app) => {
     await expectAccessible(page);
     await page.keyboard.press("Enter");
     await heading(page, "Finance").waitFor();
+    await expectInView(page.locator(".cm-searchMatch", { hasText: "forecast" }));
 
     await page.keyboard.press("Control+k");
     await page.getByRole("combobox").fill("budget");

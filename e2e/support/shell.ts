@@ -29,6 +29,17 @@ export async function signIn(page: Page, email: string, password: string) {
   await button(page, "Sign in").click();
 }
 
+/** Waits until nothing covers the middle of an element, and no scrolling is needed to see it. */
+export const expectInView = (element: Locator) =>
+  expect
+    .poll(() =>
+      element.evaluate((shown) => {
+        const { x, y, width, height } = shown.getBoundingClientRect();
+        return shown.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+      }),
+    )
+    .toBe(true);
+
 /** Fails on any serious or critical finding of axe on the screen as it is now. */
 export async function expectAccessible(page: Page) {
   await page.evaluate(axe.source);

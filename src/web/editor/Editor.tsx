@@ -5,12 +5,14 @@ import { type ReactNode, useCallback, useEffect, useMemo, useRef, useState } fro
 import { createPortal } from "react-dom";
 import { LIMITS } from "../../shared/limits.ts";
 import { mainPageId, openPage } from "../features/pages/navigation.tsx";
+import { sought } from "../features/pages/passage.ts";
 import { noteSelected } from "../features/pages/selection.ts";
 import { Blocks } from "./blocks/Blocks.tsx";
 import { blockKeys } from "./blocks/keys.ts";
 import { blockWidgets, Stage } from "./blocks/widgets.ts";
 import { ClashCards } from "./ClashCards.tsx";
 import { keys } from "./commands/keys.ts";
+import { foundMark, showPassage } from "./found.ts";
 import { language } from "./language.ts";
 import { menus } from "./menus.ts";
 import { pageOpener, showHeading } from "./open-link.ts";
@@ -49,6 +51,7 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
       keys,
       tablePointer,
       pasting,
+      foundMark,
       uploads(pageId),
       toolbarAnchor(toolbar),
       pageOpener.of(openPage),
@@ -89,6 +92,12 @@ export function Editor({ pageId, title, ...live }: Props): ReactNode {
   useEffect(() => {
     if (view && hash && mainPageId() === pageId) showHeading(view, hash);
   }, [view, hash, pageId]);
+  const hit = sought.use();
+  useEffect(() => {
+    if (!view || hit?.id !== pageId) return;
+    showPassage(view, hit.snippet);
+    sought.set(undefined);
+  }, [view, hit, pageId]);
 
   return (
     <>

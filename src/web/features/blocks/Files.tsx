@@ -63,7 +63,7 @@ function Table({ items }: Items): ReactNode {
           <tr key={item.id} className="h-9 border-t">
             <td className="pr-3">
               <PageLink pageId={item.id} className="flex items-center gap-2 hover:underline">
-                <FileThumb item={item} className="size-6 rounded" />
+                <FileThumb item={item} className="size-6 rounded border" />
                 <ItemName item={item} />
               </PageLink>
             </td>

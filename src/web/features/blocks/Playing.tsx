@@ -48,7 +48,7 @@ export function Playing({ page, caption }: { page: Page; caption?: string }): Re
           );
         return (
           <PageLink pageId={id} className="flex items-center gap-3 rounded-lg border p-3 hover:bg-hover">
-            <FileThumb item={item} className="size-12 rounded-md" />
+            <FileThumb item={item} className="size-12 rounded-md border" />
             <span className="min-w-0">
               <ItemName item={item} />
               <span className="text-muted text-xs">{captionOf(item)}</span>

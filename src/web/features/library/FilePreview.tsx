@@ -72,7 +72,7 @@ function Extract({ item, file }: Pick<Shown, "item" | "file">): ReactNode {
       {({ text, textComplete }) =>
         text.trim() ? (
           <Paper
-            label={item.title}
+            item={item}
             text={text}
             code={file.kind === "spreadsheet"}
             note={`${textComplete ? "The text" : "The start of the text"} of this file, without its layout.`}

@@ -1,30 +1,56 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useMemo, useState } from "react";
 import type { FileFacts, LibraryItem } from "../../../shared/library.ts";
+import type { Snippet } from "../../../shared/search.ts";
 import { api } from "../../api.ts";
 import { cx } from "../../ui/cx.ts";
 import { Loaded } from "../../ui/Loaded.tsx";
+import { findPassage, sought } from "../pages/passage.ts";
 import { formatSize } from "./format.ts";
 
 const SHOWN_BYTES = 128 * 1024;
 
+const reveal = (mark: HTMLElement | null): void => mark?.scrollIntoView({ block: "center" });
+
+/** A file's text, with the match of the search that led here marked and brought into view. */
+function WithMatch({ pageId, text }: { pageId: string; text: string }): ReactNode {
+  const hit = sought.use();
+  const [snippet, setSnippet] = useState<Snippet>();
+  useEffect(() => {
+    if (hit?.id !== pageId) return;
+    setSnippet(hit.snippet);
+    sought.set(undefined);
+  }, [hit, pageId]);
+  const range = useMemo(() => findPassage(text, snippet), [text, snippet]);
+  if (!range) return text;
+  return (
+    <>
+      {text.slice(0, range.from)}
+      <mark key={range.from} ref={reveal} className="bg-warning-soft text-ink outline-2 outline-warning">
+        {text.slice(range.from, range.to)}
+      </mark>
+      {text.slice(range.to)}
+    </>
+  );
+}
+
 interface PaperProps {
-  label: string;
+  item: LibraryItem;
   text: string;
   /** In even-width type, with its lines unbroken. */
   code: boolean;
   note?: string;
 }
 
-export function Paper({ label, text, code, note }: PaperProps): ReactNode {
+export function Paper({ item, text, code, note }: PaperProps): ReactNode {
   return (
     <div className="absolute inset-0 flex flex-col bg-canvas">
       {note && <p className="border-b bg-sidebar px-4 py-2 text-muted text-xs">{note}</p>}
       <section
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls it
         tabIndex={0}
-        aria-label={`Contents of ${label}`}
+        aria-label={`Contents of ${item.title}`}
         className="min-h-0 flex-1 overflow-auto -outline-offset-2"
       >
         <pre
@@ -35,7 +61,7 @@ export function Paper({ label, text, code, note }: PaperProps): ReactNode {
               : "wrap-anywhere mx-auto max-w-3xl whitespace-pre-wrap font-sans",
           )}
         >
-          {text}
+          <WithMatch pageId={item.id} text={text} />
         </pre>
       </section>
     </div>
@@ -62,7 +88,7 @@ export function TextPreview({ item, file }: { item: LibraryItem; file: FileFacts
   const note = isCut ? cut : size === 0 ? "This file is empty." : undefined;
   return (
     <Loaded query={query}>
-      {(text) => <Paper label={item.title} text={text} code={kind !== "text"} note={note} />}
+      {(text) => <Paper item={item} text={text} code={kind !== "text"} note={note} />}
     </Loaded>
   );
 }

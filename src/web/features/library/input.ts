@@ -1,6 +1,7 @@
 import type { KeyboardEvent, MouseEvent } from "react";
 import type { LibraryItem } from "../../../shared/library.ts";
 import { openBeside, openPage } from "../pages/navigation.tsx";
+import { sought } from "../pages/passage.ts";
 import { canEditAll, showRename } from "./actions.tsx";
 import { trashItems } from "./changes.ts";
 import type { Parts } from "./listing.ts";
@@ -45,7 +46,9 @@ export function onItemClick(event: MouseEvent, item: LibraryItem, index: number,
   const onBox = !!target.closest("[role=checkbox]");
   const toggles = onBox || withCommand(event) || (isTap && selection.items.length > 0);
   const isSecond = event.detail > 1;
-  if (!event.shiftKey && !toggles && !isSecond && target.closest("a")) return;
+  const mayOpen = !event.shiftKey && !toggles;
+  if (mayOpen && (isSecond || isTap || target.closest("a"))) sought.set(item);
+  if (mayOpen && !isSecond && target.closest("a")) return;
   event.preventDefault();
   if (event.shiftKey) extendTo(controls, index, toggles);
   else if (toggles) {
@@ -83,6 +86,7 @@ export function keyAction(event: KeyboardEvent, controls: Controls): (() => void
   const item = at(cursor.index);
   if (!item) return undefined;
   if (key === (withCommand(event) ? " " : "x")) return () => selection.toggle(item);
+  if (key === " " || key === "Enter") sought.set(item);
   if (key === " ") return look;
   if (key === "Enter") return () => (shiftKey ? openBeside : openPage)(item.id);
   return key === "F2" && item.can.edit ? () => showRename(item) : undefined;

@@ -22,7 +22,7 @@ export function PageItem({ page, file, onSelect }: Props): ReactNode {
   return (
     <CommandItem value={page.id} onSelect={onSelect}>
       {page.type === "FILE" ? (
-        <FileThumb item={{ ...page, file }} className="size-9 self-start rounded" />
+        <FileThumb item={{ ...page, file }} className="size-9 self-start rounded border" />
       ) : (
         <span className="mt-0.5 self-start">
           <PageIcon type={page.type} />

@@ -6,6 +6,7 @@ import { MODAL_PANEL, Modal, ModalTitle } from "../../ui/Dialog.tsx";
 import { errorMessage } from "../../ui/errorMessage.ts";
 import { Chips } from "../library/Chips.tsx";
 import { mainPageId, openBeside, openPage } from "../pages/navigation.tsx";
+import { sought } from "../pages/passage.ts";
 import { useRecentPages } from "../pages/recent.ts";
 import { useCommands } from "./commands.ts";
 import { PageItem } from "./PageItem.tsx";
@@ -44,9 +45,13 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
     // Once the focus is back where it was, so that a dialog returns it there.
     setTimeout(action);
   };
+  const show = (pageId: string, open: (pageId: string) => void): void => {
+    sought.set(hits.find(({ id }) => id === pageId));
+    open(pageId);
+  };
   const choose = (open: (pageId: string) => void): void => {
     const command = commands.find(({ label }) => label === selected);
-    if (selected) run(command?.onSelect ?? (() => open(selected)));
+    if (selected) run(command?.onSelect ?? (() => show(selected, open)));
   };
   useEffect(() => {
     if (!awaited || busy) return;
@@ -61,7 +66,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactNode {
           key={page.id}
           page={page}
           file={files.get(page.id)}
-          onSelect={() => run(() => openPage(page.id))}
+          onSelect={() => run(() => show(page.id, openPage))}
         />
       ))}
     </CommandGroup>

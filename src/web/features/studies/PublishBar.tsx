@@ -58,7 +58,9 @@ export function PublishBar({ page, study, live, draft }: TabProps & { study: Stu
       </div>
       {!isDraft && (
         <Button size="sm" icon={Link2} onClick={copyLink}>
-          Copy participant link
+          <span>
+            Copy <span className="max-sm:hidden">participant </span>link
+          </span>
         </Button>
       )}
       {!readOnly && (
