@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readSettings } from "../server/platform/settings.ts";
+import { backUp, restore } from "./backup.ts";
 import { pipedSecret } from "./terminal.ts";
 
 const dataOption = (): Option => new Option("--data <dir>", "the data folder").default("./coterie-data");
@@ -67,4 +68,18 @@ export function addHostCommands(program: Command): void {
     .option("--json", "print the member as JSON")
     .addOption(dataOption())
     .action(addUser);
+  program
+    .command("backup <file>")
+    .description("write the database and the stored files to one file, whether or not the server runs")
+    .option("--allow-missing", "go on without stored files that cannot be found")
+    .option("--json", "print the result as JSON")
+    .addOption(dataOption())
+    .action(backUp);
+  program
+    .command("restore <file>")
+    .description("restore a backup into a new data folder or an empty database")
+    .option("--new-secret", "go on without the secret that the backup was made under")
+    .option("--json", "print the result as JSON")
+    .addOption(dataOption())
+    .action(restore);
 }

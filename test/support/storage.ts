@@ -11,11 +11,11 @@ async function onPostgres(statement: string) {
 }
 
 /** An empty data folder and, in the PostgreSQL project, an empty database to go with it. */
-export async function freshStorage() {
+export async function freshStorage(dialect = process.env.TEST_DIALECT) {
   const dataDir = mkdtempSync(join(tmpdir(), "coterie-test-"));
   const env: Record<string, string> = {};
   const database = `test_${newId()}`;
-  if (process.env.TEST_DIALECT === "postgres") {
+  if (dialect === "postgres") {
     await onPostgres(`create database ${database}`);
     env.DATABASE_URL = new URL(`/${database}`, process.env.TEST_POSTGRES_URL).href;
   }

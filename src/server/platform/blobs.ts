@@ -19,8 +19,37 @@ export interface Blobs {
   remove(key: string): Promise<void>;
 }
 
+/** Whether a read failed because the disk or the bucket has no such key. */
+export const isMissing = (error: unknown): boolean =>
+  error instanceof Error &&
+  ((error as NodeJS.ErrnoException).code === "ENOENT" || error.name === "NoSuchKey");
+
+/**
+ * Full parts and then a short one, which may be empty. Each is overwritten by the next: the AWS SDK's own
+ * uploader makes new buffers, and their garbage doubles the memory that an upload takes.
+ */
+export async function* inParts(
+  chunks: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
+  partBytes: number,
+): AsyncGenerator<Buffer> {
+  let part = Buffer.alloc(0);
+  let filled = 0;
+  for await (let chunk of chunks) {
+    const needed = Math.min(partBytes, filled + chunk.length);
+    if (needed > part.length) part = Buffer.concat([part], Math.min(partBytes, needed * 4));
+    while (chunk.length > 0) {
+      const taken = chunk.subarray(0, partBytes - filled);
+      part.set(taken, filled);
+      chunk = chunk.subarray(taken.length);
+      filled = (filled + taken.length) % partBytes;
+      if (filled === 0) yield part;
+    }
+  }
+  yield part.subarray(0, filled);
+}
+
 /** A new name is durable only once its folder is. Windows cannot open a folder, and journals names itself. */
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   if (process.platform === "win32") return;
   const folder = await open(path);
   await folder.sync().finally(() => folder.close());

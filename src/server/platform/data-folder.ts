@@ -28,13 +28,18 @@ export function lockDataFolder(settings: Settings): { release(): void } {
   return { release: () => void lock.close() };
 }
 
-/** COTERIE_SECRET, or else one that is made on first run and kept in the folder. */
-export function serverSecret(settings: Settings): string {
-  if (settings.env.COTERIE_SECRET) return settings.env.COTERIE_SECRET;
-  const path = join(settings.dataDir, "secret");
-  if (!existsSync(path)) {
-    writeFileSync(`${path}.new`, newToken(), { mode: 0o600, flush: true });
-    renameSync(`${path}.new`, path);
-  }
-  return readFileSync(path, "utf8").trim();
+const secretPath = (settings: Settings): string => join(settings.dataDir, "secret");
+
+export const storedSecret = (settings: Settings): string | undefined =>
+  existsSync(secretPath(settings)) ? readFileSync(secretPath(settings), "utf8").trim() : undefined;
+
+export function keepSecret(settings: Settings, secret: string): string {
+  const path = secretPath(settings);
+  writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+  return secret;
 }
+
+/** COTERIE_SECRET, or else one that is made on first run and kept in the folder. */
+export const serverSecret = (settings: Settings): string =>
+  settings.env.COTERIE_SECRET || (storedSecret(settings) ?? keepSecret(settings, newToken()));

@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import type { S3 } from "@aws-sdk/client-s3";
-import type { Blobs, ByteRange } from "./blobs.ts";
+import { type Blobs, type ByteRange, inParts } from "./blobs.ts";
 import type { Environment } from "./settings.ts";
 
 export interface S3Keys {
@@ -63,27 +63,6 @@ export async function* readObject(
 /** S3 takes no part under 5 MiB, except the last. */
 const PART_BYTES = 8 * 1024 ** 2;
 
-/**
- * Full parts and then a short one, which may be empty. Each is overwritten by the next: the SDK's own
- * uploader makes new buffers, and their garbage doubles the memory that an upload takes.
- */
-async function* inParts(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
-  let part = Buffer.alloc(0);
-  let filled = 0;
-  for await (let chunk of chunks) {
-    const needed = Math.min(PART_BYTES, filled + chunk.length);
-    if (needed > part.length) part = Buffer.concat([part], Math.min(PART_BYTES, needed * 4));
-    while (chunk.length > 0) {
-      const taken = chunk.subarray(0, PART_BYTES - filled);
-      part.set(taken, filled);
-      chunk = chunk.subarray(taken.length);
-      filled = (filled + taken.length) % PART_BYTES;
-      if (filled === 0) yield part;
-    }
-  }
-  yield part.subarray(0, filled);
-}
-
 async function writeObject(
   client: S3,
   object: { Bucket: string; Key: string },
@@ -92,7 +71,7 @@ async function writeObject(
   let UploadId: string | undefined;
   const Parts: { PartNumber: number; ETag: string | undefined }[] = [];
   try {
-    for await (const Body of inParts(chunks)) {
+    for await (const Body of inParts(chunks, PART_BYTES)) {
       if (!UploadId && Body.length < PART_BYTES) return void (await client.putObject({ ...object, Body }));
       if (Body.length === 0) break;
       UploadId ??= (await client.createMultipartUpload(object)).UploadId;

@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { type Blobs, type ByteRange, diskBlobs } from "../../platform/blobs.ts";
+import { type Blobs, type ByteRange, diskBlobs, isMissing } from "../../platform/blobs.ts";
 import type { Db } from "../../platform/database.ts";
 import { s3Blobs, serverS3 } from "../../platform/s3.ts";
+import type { Settings } from "../../platform/settings.ts";
 import type { Services } from "../services.ts";
 import { ATTACHED, readAttached } from "../sources/read.ts";
 
@@ -38,18 +39,29 @@ const over = (disk: Blobs, bucket: Blobs): Blobs => ({
     try {
       yield* disk.read(key, range);
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+      if (!isMissing(error)) throw error;
       yield* bucket.read(key, range);
     }
   },
   remove: (key) => disk.remove(key).then(() => bucket.remove(key)),
 });
 
+export const filesFolder = (settings: Settings): string => join(settings.dataDir, "files");
+
+export const openBucket = ({ env }: Settings): Blobs | undefined =>
+  env.COTERIE_S3_BUCKET ? s3Blobs(env.COTERIE_S3_BUCKET, serverS3(env)) : undefined;
+
+/** Whether a key has bytes of its own in the store. */
+export const isStored = (key: string): boolean => !key.startsWith(JOINED) && !key.startsWith(ATTACHED);
+
+export function openStore(settings: Settings): Blobs {
+  const [disk, bucket] = [diskBlobs(filesFolder(settings)), openBucket(settings)];
+  return bucket ? over(disk, bucket) : disk;
+}
+
 /** The disk or the S3 bucket, which also reads the keys that stand for bytes kept under other keys or elsewhere. */
 export function openBlobs(services: Pick<Services, "settings" | "db" | "vault">): Blobs {
-  const { env, dataDir } = services.settings;
-  const disk = diskBlobs(join(dataDir, "files"));
-  const store = env.COTERIE_S3_BUCKET ? over(disk, s3Blobs(env.COTERIE_S3_BUCKET, serverS3(env))) : disk;
+  const store = openStore(services.settings);
   return {
     write: store.write,
     read(key, range) {
@@ -58,7 +70,7 @@ export function openBlobs(services: Pick<Services, "settings" | "db" | "vault">)
       return store.read(key, range);
     },
     async remove(key) {
-      if (!key.startsWith(JOINED) && !key.startsWith(ATTACHED)) await store.remove(key);
+      if (isStored(key)) await store.remove(key);
     },
   };
 }

@@ -9,6 +9,7 @@ import { resetFileInfo } from "../library/info.ts";
 import { textTypeOf } from "../library/kinds.ts";
 import type { Services } from "../services.ts";
 import { breathe } from "../transfer/breathe.ts";
+import { blobsAreHeld } from "./hold.ts";
 
 export type FileVersion = Tables["fileVersions"];
 export type Stored = Pick<FileVersion, "blobKey" | "size" | "sha256">;
@@ -17,7 +18,7 @@ type Storage = Pick<Services, "db" | "blobs">;
 /** Longer than any upload takes: after it, bytes that no page claimed were left by a crash. */
 const UNCLAIMED_MS = 24 * 60 * 60 * 1000;
 
-/** Removes the blobs that no page holds and no upload is still writing. */
+/** Removes the blobs that no page holds and no upload is still writing, unless a backup may need them. */
 export async function sweepBlobs({ db, blobs }: Storage): Promise<void> {
   const loose = await db
     .selectFrom("blobs")
@@ -25,6 +26,7 @@ export async function sweepBlobs({ db, blobs }: Storage): Promise<void> {
     .where("pageId", "is", null)
     .where("keepUntil", "<=", Date.now())
     .execute();
+  if (loose.length === 0 || (await blobsAreHeld(db))) return;
   for (const keys of inBatches(
     loose.map(({ key }) => key),
     50,

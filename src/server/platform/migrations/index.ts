@@ -1,4 +1,5 @@
-import { type Db, exclusively } from "../database.ts";
+import { sql } from "kysely";
+import { type Db, exclusively, isPostgres } from "../database.ts";
 import { accounts } from "./accounts.ts";
 import { audit } from "./audit.ts";
 import { primary } from "./columns.ts";
@@ -43,18 +44,34 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   audit,
 };
 
-/** Brings the database up to date in one transaction, so a crash leaves it as it was. */
-export function migrate(db: Db): Promise<void> {
-  return exclusively(db, "migrations", async (trx) => {
-    await trx.schema.createTable("migrations").ifNotExists().addColumn("name", "text", primary).execute();
-    const applied = (await trx.selectFrom("migrations").select("name").execute()).map((row) => row.name);
-    if (applied.some((name) => !(name in MIGRATIONS))) {
-      throw new Error("This data was written by a newer Coterie. Upgrade to open it; nothing was changed.");
-    }
-    for (const [name, apply] of Object.entries(MIGRATIONS)) {
-      if (applied.includes(name)) continue;
-      await apply(trx);
-      await trx.insertInto("migrations").values({ name }).execute();
-    }
-  });
+export const isKnownMigration = (name: string): boolean => Object.hasOwn(MIGRATIONS, name);
+
+/** Whether Coterie has ever been started on this database. */
+export async function hasMigrations(db: Db): Promise<boolean> {
+  const found = isPostgres(db)
+    ? sql`select 1 from pg_tables where schemaname = current_schema() and tablename = 'migrations'`
+    : sql`select 1 from sqlite_schema where name = 'migrations'`;
+  return (await found.execute(db)).rows.length > 0;
 }
+
+/** Writes nothing, and refuses data from a newer version. */
+export async function appliedMigrations(db: Db): Promise<string[]> {
+  if (!(await hasMigrations(db))) return [];
+  const applied = (await db.selectFrom("migrations").select("name").execute()).map((row) => row.name);
+  if (applied.every(isKnownMigration)) return applied;
+  throw new Error("This data was written by a newer Coterie. Upgrade to open it; nothing was changed.");
+}
+
+/** Applies those that are missing: all of them, or `only` those that an older version had. */
+export async function applyMigrations(trx: Db, only = Object.keys(MIGRATIONS)): Promise<void> {
+  const applied = await appliedMigrations(trx);
+  await trx.schema.createTable("migrations").ifNotExists().addColumn("name", "text", primary).execute();
+  for (const [name, apply] of Object.entries(MIGRATIONS)) {
+    if (applied.includes(name) || !only.includes(name)) continue;
+    await apply(trx);
+    await trx.insertInto("migrations").values({ name }).execute();
+  }
+}
+
+/** Brings the database up to date in one transaction, so a crash leaves it as it was. */
+export const migrate = (db: Db): Promise<void> => exclusively(db, "migrations", applyMigrations);
