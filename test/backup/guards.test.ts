@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { randomBytes } from "node:crypto";
+import { hash, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
@@ -48,12 +48,12 @@ function written(content: Uint8Array | string) {
   return path;
 }
 
-/** The files under a folder, with their bytes. */
+/** The files under a folder, with their hashes. */
 const contents = (folder: string) =>
   Object.fromEntries(
     readdirSync(folder, { recursive: true, encoding: "utf8" })
       .filter((name) => name !== "server.lock" && statSync(join(folder, name)).isFile())
-      .map((name) => [name, readFileSync(join(folder, name), "base64")]),
+      .map((name) => [name, hash("sha256", readFileSync(join(folder, name)))]),
   );
 const filesOf = ({ dataDir }: Settings) => contents(join(dataDir, "files"));
 
@@ -83,7 +83,7 @@ test("the commands make a private file and restore it, and neither overwrites an
   expect((await cli("restore", file, target)).stdout).toContain("and 3 stored files");
   expect(filesOf(target)).toEqual(filesOf(source));
   const before = contents(target.dataDir);
-  expect(before.secret).toBe(readFileSync(join(source.dataDir, "secret"), "base64"));
+  expect(before.secret).toBe(hash("sha256", readFileSync(join(source.dataDir, "secret"))));
   expect(await cli("restore", file, target)).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("holds Coterie's data already"),
@@ -194,16 +194,17 @@ test("data and backups from a newer version are refused untouched", async () => 
   const state = async () => ({
     folder: contents(newer.dataDir),
     // A row's xmin changes whenever it is written, and the catalog's rows when tables are.
-    versions: await using(newer, async (db) => {
-      if (!isPostgres(db)) return [];
-      const tables = [
-        "pg_class",
-        "pg_attribute",
-        ...(await db.introspection.getTables()).map(({ name }) => name),
-      ];
-      const sums = tables.map((name) => sql`(select sum(xmin::text::bigint) from ${sql.id(name)})`);
-      return (await sql`select array[${sql.join(sums)}]::text as sums`.execute(db)).rows;
-    }),
+    versions:
+      newer.databaseUrl &&
+      (await using(newer, async (db) => {
+        const tables = [
+          "pg_class",
+          "pg_attribute",
+          ...(await db.introspection.getTables()).map(({ name }) => name),
+        ];
+        const sums = tables.map((name) => sql`(select sum(xmin::text::bigint) from ${sql.id(name)})`);
+        return (await sql`select array[${sql.join(sums)}]::text as sums`.execute(db)).rows;
+      })),
   });
   const before = await state();
   await expect(startServer(newer, { host: "127.0.0.1", port: 0 })).rejects.toThrow("newer Coterie");
