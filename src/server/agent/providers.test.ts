@@ -69,6 +69,16 @@ test("Gemini's compatible endpoint gets the signature of its call back", async (
   expect(bodyOf(1).messages[2].tool_calls).toMatchObject([signed]);
 });
 
+test("Gemini is offered alternatives in the form that its schemas have", async () => {
+  model.script("Answer.");
+  await ask(owner, await agentOf("google", "gemini-2.5-flash"));
+  const tools: { name: string }[] = bodyOf(0).tools[0].functionDeclarations;
+  expect(tools.find(({ name }) => name === "create_automation")).toMatchObject({
+    parameters: { properties: { action: { anyOf: [{}, {}, {}] } } },
+  });
+  expect(JSON.stringify(tools)).not.toContain('"oneOf"');
+});
+
 test("through OpenRouter, only Claude's prompts carry cache marks", async () => {
   model.otherwise("Answer.");
   for (const name of ["anthropic/claude-sonnet-4.5", "vendor/model"])

@@ -23,7 +23,16 @@ export function defineTool(tool: AgentTool): LanguageModelV3FunctionTool {
   const { baseVersion: _, ...shape } = tool.input.shape;
   for (const field of DRIVE_FIELDS)
     if (shape[field]) shape[field] = z.string().optional().describe("Your own drive when absent.");
-  const { $schema: __, ...schema } = z.toJSONSchema(z.object(shape), { io: "input", unrepresentable: "any" });
+  const { $schema: __, ...schema } = z.toJSONSchema(z.object(shape), {
+    io: "input",
+    unrepresentable: "any",
+    // Gemini's schemas have no `oneOf`. Zod gives it only to alternatives that exclude each other anyway.
+    override({ jsonSchema }) {
+      if (!jsonSchema.oneOf) return;
+      jsonSchema.anyOf = jsonSchema.oneOf;
+      delete jsonSchema.oneOf;
+    },
+  });
   const together = takes(tool, "startLine")
     ? " Calls made together in one step all count the same lines."
     : "";
