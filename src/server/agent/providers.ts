@@ -26,6 +26,12 @@ export const guardedFetch =
     return new Response(body || null, { status, statusText, headers });
   };
 
+/** Google takes a model's name in the path, where any member could otherwise steer the server's key elsewhere. */
+function inPath(modelId: string): string {
+  if (/^\w[\w.@-]*(\/\w[\w.@-]*)*$/.test(modelId)) return modelId;
+  throw new Refusal("invalid", `"${modelId}" is not the name of a Google model.`);
+}
+
 /** Each provider's package is loaded when its first model is used. */
 export async function languageModel(connection: Connection, modelId: string): Promise<LanguageModelV3> {
   const { provider, baseUrl, apiKey } = connection;
@@ -36,7 +42,7 @@ export async function languageModel(connection: Connection, modelId: string): Pr
     case "anthropic":
       return (await import("@ai-sdk/anthropic")).createAnthropic(options)(modelId);
     case "google":
-      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(modelId);
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(inPath(modelId));
     case "openai": {
       const [{ createOpenAI }, ai] = await Promise.all([import("@ai-sdk/openai"), import("ai")]);
       // Otherwise OpenAI keeps each answer, and later turns refer to copies that expire.
@@ -70,7 +76,9 @@ export async function embeddingModel(connection: Connection, modelId: string): P
     case "anthropic":
       throw new Refusal("unavailable", NO_EMBEDDINGS);
     case "google":
-      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options).embeddingModel(modelId);
+      return (await import("@ai-sdk/google"))
+        .createGoogleGenerativeAI(options)
+        .embeddingModel(inPath(modelId));
     case "openai":
       return (await import("@ai-sdk/openai")).createOpenAI(options).embeddingModel(modelId);
     case "openrouter":
