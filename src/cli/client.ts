@@ -53,6 +53,20 @@ export function addClientCommands(program: Command): void {
     .addOption(json())
     .action(async (options) => (await import("./audit.ts")).showAudit(options));
   program
+    .command("usage")
+    .description("show the tokens that models have used: your own, or for an admin everyone's")
+    .addOption(
+      new Option("--by <what>", "what each row is")
+        .choices(["member", "agent", "day", "model", "purpose"])
+        .default("member"),
+    )
+    .option("--days <number>", "how many days, ending with today", "30")
+    .option("--member <id>", "only this member's")
+    .option("--agent <id>", "only this agent's")
+    .option("--model <name>", "only this provider/model")
+    .addOption(json())
+    .action(async (options) => (await import("./usage.ts")).showUsage(options));
+  program
     .command("mcp")
     .description("offer the server's tools to an MCP client, over standard input and output")
     .action(async () => (await import("./mcp.ts")).relayMcp());

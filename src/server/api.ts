@@ -38,6 +38,7 @@ import { studyOperations } from "./features/studies/operations.ts";
 import { testRunOperations } from "./features/studies/test-runs.ts";
 import { taskOperations } from "./features/tasks/operations.ts";
 import { transferOperations } from "./features/transfer/operations.ts";
+import { usageOperations } from "./features/usage/operations.ts";
 
 const all = [
   ...sessionOperations,
@@ -56,6 +57,7 @@ const all = [
   ...studyOperations,
   ...searchOperations,
   ...modelOperations,
+  ...usageOperations,
   ...fileOperations,
   ...versionOperations,
   ...uploadOperations,

@@ -157,7 +157,7 @@ export const UndoResult = z.object({
 export type UndoResult = z.infer<typeof UndoResult>;
 
 export const TurnError = z.object({
-  code: z.enum(["no_model", "provider_failed", "budget", "interrupted", "forbidden", "internal"]),
+  code: z.enum(["no_model", "provider_failed", "budget", "cap", "interrupted", "forbidden", "internal"]),
   message: z.string(),
 });
 export type TurnError = z.infer<typeof TurnError>;

@@ -78,6 +78,7 @@ export const LIMITS = {
     embedQueryMs: 2000,
   },
   ask: { files: 20, seconds: 60 },
+  usage: { days: 366, capTokens: 1e12 },
   passwordChars: { min: 8, max: 256 },
   chatMessageChars: 100_000,
   systemPromptChars: 50_000,

@@ -100,6 +100,10 @@ export const ROWS: Record<string, Row> = {
   set_library_model: ["workspaceAdmin", "session", () => ({ use: "vision", aiProvider: null })],
   set_server_model: ["workspaceAdmin", "session", () => ({ aiProvider: null })],
 
+  get_usage: ["member", READ],
+  set_token_cap: ["workspaceAdmin", "session", () => ({ scope: "workspace", tokens: null })],
+  remove_token_cap: ["workspaceAdmin", "session", () => ({ scope: "workspace" })],
+
   list_drives: ["member", READ],
   create_drive: ["member", WRITE, () => ({ name: "New" })],
   get_drive: ["viewer", READ, drive()],

@@ -5,8 +5,8 @@ import { LIMITS } from "../../shared/limits.ts";
 export class TurnFailure extends Error {
   readonly code: TurnError["code"];
 
-  constructor(code: TurnError["code"], message: string) {
-    super(message);
+  constructor(code: TurnError["code"], message: string, options?: ErrorOptions) {
+    super(message, options);
     this.code = code;
   }
 }

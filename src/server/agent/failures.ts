@@ -67,9 +67,12 @@ export function refusesThinking(error: unknown): boolean {
 }
 
 export function providerFailure(error: unknown): TurnFailure {
+  if (error instanceof TurnFailure) return error;
   const { statusCode, message = String(error) } = fieldsOf(error);
   // What a provider says of a wrong key can quote part of it.
   const reason =
     statusCode === 401 ? "the key was refused. An admin can change it under Settings, Models." : message;
-  return new TurnFailure("provider_failed", `The model did not answer: ${reason.slice(0, 500)}`);
+  return new TurnFailure("provider_failed", `The model did not answer: ${reason.slice(0, 500)}`, {
+    cause: error,
+  });
 }

@@ -2,8 +2,9 @@ import { setTimeout } from "node:timers/promises";
 import type { LanguageModelV3, LanguageModelV3FunctionTool } from "@ai-sdk/provider";
 import { newId } from "../platform/ids.ts";
 import { addUsage, type Spent, TurnFailure, takeStep } from "./budget.ts";
+import { streamReply } from "./calls.ts";
 import { isOverflow, mayRefuseImages, providerFailure, refusesThinking, retryDelay } from "./failures.ts";
-import { type Reply, readReply } from "./reply.ts";
+import type { Reply } from "./reply.ts";
 import {
   type Call,
   callsOf,
@@ -73,8 +74,12 @@ async function ask(
     const reply: Reply = { parts: [] };
     try {
       const prompt = toPrompt(system, transcript, modelName(model), pictures);
-      const { stream } = await model.doStream({ prompt, tools, abortSignal: signal });
-      await readReply(stream, reply, (text) => void emit({ type: "text", text }));
+      await streamReply(
+        model,
+        { prompt, tools, abortSignal: signal },
+        reply,
+        (text) => void emit({ type: "text", text }),
+      );
       if (pictures !== offered) await emit({ type: "blind" });
       return { reply, transcript, pictures };
     } catch (error) {

@@ -2,6 +2,7 @@ import type {
   LanguageModelV3FinishReason,
   LanguageModelV3StreamPart,
   LanguageModelV3TextPart,
+  LanguageModelV3Usage,
 } from "@ai-sdk/provider";
 import { z } from "zod";
 import type { Usage } from "../../shared/conversations.ts";
@@ -24,6 +25,18 @@ const UsageAlone = z.object({
 });
 /** Others never give a reason for ending. If they have reported usage, the reply is whole all the same. */
 const NoFinishReason = z.object({ message: z.string().includes("without a finish reason") });
+
+export function usageOf({
+  inputTokens: input,
+  outputTokens: output,
+}: LanguageModelV3Usage): Usage | undefined {
+  if (input.total === undefined && output.total === undefined) return undefined;
+  return {
+    inputTokens: input.total ?? 0,
+    outputTokens: output.total ?? 0,
+    cachedTokens: input.cacheRead ?? 0,
+  };
+}
 
 /** Arguments that are not a JSON object stay the string that they came as. */
 function parseArguments(json: string): unknown {
@@ -91,17 +104,11 @@ export async function readReply(
           break;
         }
         case "finish": {
-          const { inputTokens: input, outputTokens: output } = event.usage;
           const { openaiCompatible } = event.providerMetadata ?? {};
           if (openaiCompatible)
             reply.parts.push({ type: "reasoning", text: "", providerOptions: { openaiCompatible } });
           reply.finishReason = event.finishReason.unified;
-          if (input.total === undefined && output.total === undefined) break;
-          reply.usage = {
-            inputTokens: input.total ?? 0,
-            outputTokens: output.total ?? 0,
-            cachedTokens: input.cacheRead ?? 0,
-          };
+          reply.usage = usageOf(event.usage) ?? reply.usage;
           break;
         }
         case "error": {

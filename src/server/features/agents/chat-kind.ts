@@ -14,14 +14,19 @@ import { instructions, toolsFor } from "./roles.ts";
 export const chatKind: RunKind<Agent & Answerer> = {
   steps: LIMITS.turn.steps,
 
-  async agent({ services, record }, { agentId, effects }, context) {
+  async agent({ services, record }, { agentId, effects, callId }, context) {
     const agent = await loadAgent(context, agentId);
     const { config, driveId } = agent;
     return {
       ...agent,
       tools: toolsFor(services.runs.tools, config, context.actor, effects),
       defaults: { driveId, bucketId: driveId },
-      model: () => modelFor(services, config, driveId, record.askerId),
+      model: () =>
+        modelFor(services, config, driveId, {
+          purpose: callId ? "consultation" : "chat",
+          userId: record.askerId,
+          agentId,
+        }),
     };
   },
 

@@ -1,8 +1,11 @@
-import type { LanguageModelV3 } from "@ai-sdk/provider";
+import type { LanguageModelV3, LanguageModelV3CallOptions } from "@ai-sdk/provider";
 import type { Answer, LibraryItem, LibraryResults } from "../../../shared/library.ts";
 import { LIMITS } from "../../../shared/limits.ts";
 import { counted } from "../../../shared/transfer.ts";
+import { streamReply } from "../../agent/calls.ts";
 import { providerFailure } from "../../agent/failures.ts";
+import type { Reply } from "../../agent/reply.ts";
+import { textOf } from "../../agent/transcript.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { type DriveRow, requireDrive } from "../drives/queries.ts";
 import { libraryModel } from "../intelligence/models.ts";
@@ -65,18 +68,16 @@ async function summarize(
     wordNotFound: listed.omitted,
     results,
   };
-  const { stream } = await model.doStream({
+  const reply: Reply = { parts: [] };
+  const options: LanguageModelV3CallOptions = {
     prompt: [
       { role: "system", content: INSTRUCTIONS },
       { role: "user", content: [{ type: "text", text: `${query}\n\n${JSON.stringify(found)}` }] },
     ],
     abortSignal: AbortSignal.timeout(LIMITS.ask.seconds * 1000),
-  });
-  let text = "";
-  for await (const part of stream) {
-    if (part.type === "error") throw part.error;
-    if (part.type === "text-delta") text += part.delta;
-  }
+  };
+  await streamReply(model, options, reply);
+  const text = textOf({ role: "assistant", parts: reply.parts });
   if (!text.trim()) throw new Error("its answer was empty.");
   return text.trim();
 }
@@ -95,7 +96,7 @@ export async function askBucket(
   const plain = { answer: plainAccount(results, listed.omitted), files, total, chips, model: null };
   if (files.length === 0) return plain;
   try {
-    const chosen = await libraryModel(context, "agent", drive);
+    const chosen = await libraryModel(context, "agent", { drive, userId: context.actor.userId });
     return chosen
       ? { ...plain, answer: await summarize(chosen.model, query, files, listed), model: chosen.name }
       : plain;

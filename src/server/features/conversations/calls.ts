@@ -116,7 +116,7 @@ async function perform(
       effects: new Set(tools.map(({ effect }) => effect)),
     }).catch((error: unknown) => {
       // The other agent's model failing is this call's failure, not the turn's.
-      if (!(error instanceof TurnFailure) || !["no_model", "provider_failed"].includes(error.code))
+      if (!(error instanceof TurnFailure) || !["no_model", "provider_failed", "cap"].includes(error.code))
         throw error;
       throw new Refusal("provider_failed", error.message);
     });

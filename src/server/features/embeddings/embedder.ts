@@ -1,6 +1,7 @@
 import type { EmbeddingModelV3 } from "@ai-sdk/provider";
 import { sql } from "kysely";
 import { LIMITS } from "../../../shared/limits.ts";
+import { embedTexts } from "../../agent/calls.ts";
 import { type Db, isPostgres } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { type LibraryModel, libraryModel } from "../intelligence/models.ts";
@@ -22,8 +23,8 @@ async function hasVectors(db: Db): Promise<boolean> {
 }
 
 /** The embedding model, if there is one. Refuses, saying what to mend, if it cannot be used. */
-export async function embedder(services: Services): Promise<Embedder | undefined> {
-  const model = await libraryModel(services, "embedding");
+export async function embedder(services: Services, userId?: string): Promise<Embedder | undefined> {
+  const model = await libraryModel(services, "embedding", { userId });
   if (model && !(await hasVectors(services.db))) throw new Refusal("unavailable", NO_PGVECTOR);
   return model;
 }
@@ -34,7 +35,7 @@ export async function embed(
   values: string[],
   abortSignal: AbortSignal,
 ): Promise<number[][]> {
-  const { embeddings } = await model.doEmbed({ values, abortSignal });
+  const embeddings = await embedTexts(model, values, abortSignal);
   const usable = (vector: number[]): boolean =>
     vector.length > 0 && vector.length <= LIMITS.search.dimensions && vector.every(Number.isFinite);
   if (embeddings.length !== values.length || !embeddings.every(usable))

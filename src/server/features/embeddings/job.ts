@@ -4,6 +4,7 @@ import { exclusively, inBatches } from "../../platform/database.ts";
 import { addJobs, type JobKind } from "../../platform/jobs.ts";
 import { Announcer } from "../library/announce.ts";
 import type { Services } from "../services.ts";
+import { CapReached, waitForCaps } from "../usage/caps.ts";
 import { BYSTANDERS, type Chunk, hashOf } from "./chunks.ts";
 import type { Chunked } from "./due.ts";
 import { type Embedder, embed, embedder, packed } from "./embedder.ts";
@@ -20,7 +21,9 @@ const isRejection = (error: unknown): boolean =>
   APICallError.isInstance(error) && [400, 413, 422].includes(error.statusCode ?? 0);
 
 const worded = (error: unknown): string =>
-  providerFailure(error).message.replace(/^[^:]*/, "The embedding model did not answer");
+  error instanceof CapReached
+    ? error.message
+    : providerFailure(error).message.replace(/^[^:]*/, "The embedding model did not answer");
 
 /** Embeds those of the texts that the model has never been sent. False if the drive's switch went off meanwhile. */
 async function send(
@@ -171,6 +174,7 @@ export function embedJob(services: Services): JobKind {
           pages.map((page) => ({ ...page, stamp: -1 })),
           worded(error),
         );
+        if (error instanceof CapReached) return waitForCaps(db, error.spender, "embed", key);
         throw error;
       } finally {
         announcer.add(pages);

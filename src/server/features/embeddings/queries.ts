@@ -20,7 +20,7 @@ export async function embedQuery(
   const searched = drives ?? (await openDrives(context.db, context.actor.rights));
   const driveIds = searched.filter(({ intelligence }) => intelligence).map(({ id }) => id);
   if (driveIds.length === 0) return undefined;
-  const model = await embedder(context).catch(() => undefined);
+  const model = await embedder(context, context.actor.userId).catch(() => undefined);
   const text = model && (await subject());
   if (!model || !text || /^[\0-\x7f]{1,2}$/.test(text)) return undefined;
   const known = recent.get(context.search) ?? new Map<string, Promise<number[]>>();

@@ -9,6 +9,7 @@ import { imageForModel } from "../extraction/thumbnails.ts";
 import { Announcer } from "../library/announce.ts";
 import { finishIndexing } from "../library/info.ts";
 import type { Services } from "../services.ts";
+import { CapReached, waitForCaps } from "../usage/caps.ts";
 import { type LibraryModel, libraryModel } from "./models.ts";
 import { describeImage, type Seen } from "./vision.ts";
 
@@ -44,7 +45,9 @@ const isOutage = (error: unknown): boolean =>
     : !APICallError.isInstance(error) || error.isRetryable || error.statusCode === 200;
 
 const worded = (error: unknown): string =>
-  providerFailure(error).message.replace(/^[^:]*/, "The vision model did not describe it");
+  error instanceof CapReached
+    ? error.message
+    : providerFailure(error).message.replace(/^[^:]*/, "The vision model did not describe it");
 
 /** Asks the model only if it has never seen these bytes. */
 async function see(
@@ -148,7 +151,7 @@ export function describeJob(services: Services): JobKind {
     let due = wanted.filter(({ state }) => state === "waiting");
     let name: string | undefined;
     try {
-      const vision = wanted[0] && (await libraryModel(services, "vision", wanted[0]));
+      const vision = wanted[0] && (await libraryModel(services, "vision", { drive: wanted[0] }));
       const unwanted = copies.filter((copy) => copy.state !== "done" && !(vision && wanted.includes(copy)));
       await change(sha256, unwanted, (trx, ids) => leave(trx, ids, null));
       if (!vision) return;
@@ -189,6 +192,8 @@ export function describeJob(services: Services): JobKind {
       for (const driveId of new Set((await copiesOf(db, sha256)).map((copy) => copy.driveId)))
         await describeIn(driveId, sha256, signal).catch((error: unknown) => outages.push(error));
       if (outages.length === 0) return;
+      const capped = outages.find((error) => error instanceof CapReached);
+      if (capped) return waitForCaps(db, capped.spender, "describe", sha256);
       // The next image would fare no better, so a provider in trouble is not sent the whole queue at once.
       await setTimeout(retryDelay(outages[0], 0) ?? 1000, undefined, { signal });
       throw outages[0];

@@ -19,7 +19,7 @@ it("has no model without a provider", async () => {
 it("takes its variable, else the drive's chat model, else the server's", async () => {
   const drive = { aiProvider: "compatible", aiModel: "drive" };
   const vision = async (env: Record<string, string>, choice = {}) =>
-    (await libraryModel(withEnv({ ...LOCAL, ...env }), "vision", choice))?.name;
+    (await libraryModel(withEnv({ ...LOCAL, ...env }), "vision", { drive: choice }))?.name;
   expect(await vision({ COTERIE_VISION_MODEL: "compatible/eyes" }, drive)).toBe("compatible/eyes");
   expect(await vision({}, drive)).toBe("compatible/drive");
   expect(await vision({})).toBe("compatible/chat");

@@ -11,6 +11,7 @@ import { Refusal } from "../../platform/errors.ts";
 import { connectedProviders, type ModelServices, requireConnection } from "../models/connections.ts";
 import { choiceFromVariable, type Default, serverDefault, userDefault } from "../models/defaults.ts";
 import { resolveModel } from "../models/resolve.ts";
+import { chargeTo } from "../usage/meter.ts";
 
 export interface LibraryModel<Model> {
   model: Model;
@@ -25,6 +26,8 @@ const VARIABLES: Record<LibraryUse, string[]> = {
   embedding: ["COTERIE_EMBEDDING_MODEL"],
   agent: ["COTERIE_AGENT_MODEL", "FILE_ROCKS_AGENT_MODEL"],
 };
+
+const PURPOSE = { vision: "description", embedding: "embedding", agent: "ask" } as const;
 
 /** The variable that sets this model, so that an admin cannot. */
 export const libraryVariable = ({ settings }: ModelServices, use: LibraryUse): string | undefined =>
@@ -64,30 +67,41 @@ export async function embeddingChoice(
 /**
  * The library's model for a use, or undefined if there is none. Where none is chosen for it, vision and the agent
  * take the chat model of `drive`, or else the server's. Throws a refusal that says what to mend if the choice
- * cannot be used. The `models` topic tells of changes. Do not call it inside a transaction.
+ * cannot be used. Its calls are charged to `userId`, or to the workspace alone. The `models` topic tells of changes.
+ * Do not call it inside a transaction.
  */
 export function libraryModel(
   services: ModelServices,
   use: "embedding",
+  asking?: { userId?: string | undefined },
 ): Promise<LibraryModel<EmbeddingModelV3> | undefined>;
 export function libraryModel(
   services: ModelServices,
   use: "vision" | "agent",
-  drive?: ModelChoice,
+  asking?: { drive?: ModelChoice; userId?: string },
 ): Promise<LibraryModel<LanguageModelV3> | undefined>;
 export async function libraryModel(
   services: ModelServices,
   use: LibraryUse,
-  drive?: ModelChoice,
+  { drive, userId }: { drive?: ModelChoice; userId?: string | undefined } = {},
 ): Promise<LibraryModel<EmbeddingModelV3 | LanguageModelV3> | undefined> {
   const connected = await connectedProviders(services);
   if (connected.length === 0) return undefined;
+  const spender = { purpose: PURPOSE[use], userId };
   if (use === "embedding") {
     const choice = await embeddingChoice(services);
     if (!choice) return undefined;
     const model = await embeddingModel(requireConnection(connected, choice.provider), choice.modelId);
-    return { ...choice, model, name: `${choice.provider}/${choice.modelId}` };
+    return {
+      ...choice,
+      model: chargeTo(services, spender, { ...choice, model }),
+      name: `${choice.provider}/${choice.modelId}`,
+    };
   }
   const resolved = await resolveModel(services, [await libraryChoice(services, use), drive]);
-  return { ...resolved, name: `${resolved.provider}/${resolved.modelId}` };
+  return {
+    ...resolved,
+    model: chargeTo(services, spender, resolved),
+    name: `${resolved.provider}/${resolved.modelId}`,
+  };
 }

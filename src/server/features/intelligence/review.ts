@@ -13,7 +13,7 @@ async function review(services: Services, driveId: string): Promise<void> {
   if (!drive) return;
   // A model that cannot be reached or is set up wrongly shows as the error of images that have no description.
   const vision = drive.intelligence
-    ? await libraryModel(services, "vision", drive).catch(() => ({ name: null }))
+    ? await libraryModel(services, "vision", { drive }).catch(() => ({ name: null }))
     : undefined;
   const images = await readImages(db)
     .select(["id", "driveId", "scopeId", "sha256"])

@@ -1,6 +1,7 @@
 import type { LanguageModelV3 } from "@ai-sdk/provider";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
+import { wholeReply } from "../../agent/calls.ts";
 import { Refusal } from "../../platform/errors.ts";
 import { storable } from "../extraction/read.ts";
 import { Tag } from "../library/labels.ts";
@@ -48,7 +49,7 @@ export async function describeImage(
   image: { data: Uint8Array; mediaType: string },
   signal: AbortSignal,
 ): Promise<Seen> {
-  const { content } = await model.doGenerate({
+  const answer = await wholeReply(model, {
     prompt: [
       {
         role: "user",
@@ -62,5 +63,5 @@ export async function describeImage(
     maxOutputTokens: 4000,
     abortSignal: AbortSignal.any([signal, AbortSignal.timeout(ANSWER_MS)]),
   });
-  return parseAnswer(content.map((part) => (part.type === "text" ? part.text : "")).join(""));
+  return parseAnswer(answer);
 }

@@ -4,7 +4,7 @@ import { Refusal } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/settings.ts";
 import type { Services } from "../services.ts";
 
-export type ModelServices = Pick<Services, "db" | "settings" | "vault">;
+export type ModelServices = Pick<Services, "db" | "log" | "settings" | "vault">;
 
 /** The variables that set each provider up, and its address when they do not. */
 export const SETUP: Record<ProviderId, { key: string; url: string; home?: string }> = {

@@ -10,6 +10,8 @@ import {
 import { languageModel } from "../../agent/providers.ts";
 import { usualModel } from "../../agent/providers-catalog.ts";
 import { Refusal } from "../../platform/errors.ts";
+import type { Spender } from "../usage/caps.ts";
+import { chargeTo } from "../usage/meter.ts";
 import { listModels } from "./catalog.ts";
 import {
   connectedProviders,
@@ -69,10 +71,10 @@ export async function modelFor(
   services: ModelServices,
   own: ModelChoice,
   driveId: string,
-  askerId: string,
+  spender: Spender & { userId: string },
 ): Promise<LanguageModelV3> {
   const { db } = services;
   const drive = db.selectFrom("drives").select(["aiProvider", "aiModel"]).where("id", "=", driveId);
-  return (await resolveModel(services, [own, await drive.executeTakeFirst(), await userDefault(db, askerId)]))
-    .model;
+  const choices = [own, await drive.executeTakeFirst(), await userDefault(db, spender.userId)];
+  return chargeTo(services, spender, await resolveModel(services, choices));
 }

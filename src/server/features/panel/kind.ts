@@ -78,7 +78,11 @@ export const panelKind: RunKind<Answerer & { bucket: DriveRow }> = {
       ),
       defaults: { driveId: own?.id, bucketId: bucket.id },
       model: async () =>
-        modelFor(services, await libraryChoice(services, "agent"), bucket.id, record.askerId),
+        modelFor(services, await libraryChoice(services, "agent"), bucket.id, {
+          purpose: "panel",
+          userId: record.askerId,
+          agentId: PANEL_AGENT.id,
+        }),
     };
   },
 

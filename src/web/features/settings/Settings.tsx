@@ -14,6 +14,7 @@ const VIEWS: Record<SectionId, ComponentType> = {
   account: Account,
   members: Members,
   models: lazy(() => import("../models/ModelSettings.tsx")),
+  usage: lazy(() => import("../usage/UsageSettings.tsx")),
   keys: ApiKeys,
   mcp: Mcp,
   audit: lazy(() => import("./Audit.tsx")),

@@ -10,7 +10,8 @@ import {
   requireConnection,
   usualBaseUrl,
 } from "../../models/connections.ts";
-import { studyKeys } from "../configs.ts";
+import { chargeTo } from "../../usage/meter.ts";
+import { type StudyRow, studyKeys } from "../configs.ts";
 
 /** A bare name goes to the provider that makes such models. */
 function parseModel(name: string, connected: Connected[]): { provider: ProviderId; modelId: string } {
@@ -27,7 +28,7 @@ function parseModel(name: string, connected: Connected[]): { provider: ProviderI
 /** An agent's model, on the study's own keys if it has any, and else on the server's. */
 export async function studyModel(
   services: ModelServices,
-  sealedKeys: string | null,
+  { id, sealedKeys }: Pick<StudyRow, "id" | "sealedKeys">,
   agent: StudyAgent,
 ): Promise<LanguageModelV3> {
   const keys = studyKeys(services.vault, { sealedKeys });
@@ -48,9 +49,21 @@ export async function studyModel(
       "unavailable",
       `The study has keys of its own, but none for ${provider}, which ${agent.model} needs.`,
     );
-  const model = await languageModel(requireConnection(connected, provider), modelId);
-  const { reasoningEffort } = agent;
-  if (provider !== "openai" || !reasoningEffort) return model;
+  const plain = await languageModel(requireConnection(connected, provider), modelId);
+  const model = provider === "openai" ? await withEffort(plain, agent) : plain;
+  // Otherwise a member could chat past their own cap as their study's participant.
+  const maker = await services.db
+    .selectFrom("pages")
+    .innerJoin("users", "users.id", "pages.createdBy")
+    .select("users.id")
+    .where("pages.id", "=", id)
+    .executeTakeFirst();
+  const purpose = owned.length > 0 ? "ownKeys" : "study";
+  return chargeTo(services, { purpose, userId: maker?.id, agentId: id }, { model, provider, modelId });
+}
+
+async function withEffort(model: LanguageModelV3, { reasoningEffort }: StudyAgent): Promise<LanguageModelV3> {
+  if (!reasoningEffort) return model;
   const { wrapLanguageModel, defaultSettingsMiddleware } = await import("ai");
   const settings = { providerOptions: { openai: { reasoningEffort } } };
   return wrapLanguageModel({ model, middleware: defaultSettingsMiddleware({ settings }) });

@@ -121,7 +121,7 @@ class Reply {
         "budget",
         `This session has used its ${study.tokenCap.toLocaleString("en")} tokens.`,
       );
-    const model = await studyModel(services, study.sealedKeys, agent);
+    const model = await studyModel(services, study, agent);
     record.progress.model = modelName(model);
     // An answer follows the message that cued it, even if others were sent while it was being written.
     const before = selectMessages(db).where("roomId", "=", roomId).where("turn", "<", record.seq);
