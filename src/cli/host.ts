@@ -3,6 +3,8 @@ import { readSettings } from "../server/platform/settings.ts";
 import { backUp, restore } from "./backup.ts";
 import { pipedSecret } from "./terminal.ts";
 
+const DRAIN_MS = 20_000;
+
 const dataOption = (): Option => new Option("--data <dir>", "the data folder").default("./coterie-data");
 
 function parsePort(value: string): number {
@@ -18,8 +20,17 @@ async function serve({ data, host, port }: { data: string; host: string; port: n
       ? new Error(`Port ${port} is in use. Choose another with --port.`)
       : error;
   });
-  for (const signal of ["SIGINT", "SIGTERM"])
-    process.once(signal, () => server.close().then(() => process.exit()));
+  let isStopping = false;
+  const stop = (): void => {
+    if (isStopping) process.exit(1);
+    isStopping = true;
+    const notice = "Waiting for requests and agents' turns to finish. Another signal stops at once.";
+    setTimeout(() => console.error(notice), 1000);
+    // Past this, something that will not answer is being waited for. Nothing that was acknowledged is at risk.
+    setTimeout(() => process.exit(1), DRAIN_MS + 5000);
+    void server.close(DRAIN_MS).then(() => process.exit());
+  };
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, stop);
   const setup = server.setupUrl
     ? `\n\nOpen this one-time link to create the admin:\n\n  ${server.setupUrl}\n`
     : "";

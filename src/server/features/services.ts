@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
 import type { Blobs } from "../platform/blobs.ts";
 import { Bus } from "../platform/bus.ts";
+import { joinNodes, type Node } from "../platform/cluster/node.ts";
 import { serverSecret } from "../platform/data-folder.ts";
 import { type Db, openDatabase } from "../platform/database.ts";
 import { Jobs } from "../platform/jobs.ts";
@@ -23,6 +24,7 @@ export interface Services {
   db: Db;
   blobs: Blobs;
   bus: Bus;
+  node: Node;
   jobs: Jobs;
   vault: Vault;
   rooms: Rooms;
@@ -35,39 +37,29 @@ export async function openServices(settings: Settings): Promise<Services> {
   const log = createLog(settings.env);
   const traffic = { sockets: 0 };
   const db = await openDatabase(settings);
-  await migrate(db).catch(async (error: unknown) => {
-    await db.destroy();
-    throw error;
-  });
   const bus = new Bus(log);
+  const node = await migrate(db)
+    .then(() => joinNodes(settings, bus, log))
+    .catch(async (error: unknown) => {
+      await db.destroy();
+      throw error;
+    });
   const jobs = new Jobs(db, log);
   const vault = new Vault(serverSecret(settings));
   const blobs = openBlobs({ settings, db, vault });
   const rooms = new Rooms({ db, bus, log });
   const documents = new Documents(db, rooms);
   const search = new SearchIndex({ settings, db, bus, log });
-  const runs = new Runner({ db, bus, log }, () => services);
-  const services: Services = {
-    settings,
-    log,
-    db,
-    blobs,
-    bus,
-    jobs,
-    vault,
-    rooms,
-    documents,
-    search,
-    runs,
-    traffic,
-  };
+  const runs = new Runner({ db, bus, log, node }, () => services);
+  const platform = { settings, log, traffic, db, blobs, bus, node, jobs, vault };
+  const services: Services = { ...platform, rooms, documents, search, runs };
   return services;
 }
 
 export async function closeServices(services: Services): Promise<void> {
   await services.jobs.close();
-  await services.runs.close();
   await services.rooms.close();
   await services.search.close();
+  await services.node.leave();
   await services.db.destroy();
 }

@@ -87,6 +87,7 @@ async function admitParticipant(token: string, services: Services, id: string): 
         services.bus.subscribe("study", ({ sessionIds }) =>
           sessionIds.includes(session.id) ? check() : undefined,
         ),
+        services.bus.onMissed(["study"], check),
         services.bus.subscribe("access", ({ userId }) => (userId ? undefined : check())),
       ];
       return { checked: check(), stop: () => void stops.map((stop) => stop()) };

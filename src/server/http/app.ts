@@ -14,6 +14,7 @@ import { policy, securityHeaders } from "./headers.ts";
 import { addMcp } from "./mcp.ts";
 import { addMetrics } from "./metrics.ts";
 import { openApi } from "./openapi.ts";
+import { addReadiness } from "./readiness.ts";
 import { referencePage } from "./reference.ts";
 import { PROBES, watchRequests } from "./request-log.ts";
 import { addRoute, type Env } from "./routes.ts";
@@ -42,6 +43,7 @@ export function createApp(services: Services, operations: readonly Operation[]):
 
   app.get("/healthz", (c) => c.json({ status: "ok" }));
   addMetrics(app, services);
+  addReadiness(app, services);
   app.get("/api/openapi.json", (c) => c.json(openApi(operations)));
   app.get("/api/docs", (c) => c.html(referencePage(openApi(operations))));
   for (const operation of operations) addRoute(app, services, operation);

@@ -9,10 +9,18 @@ import { ChatFeeds } from "../features/studies/chat/feeds.ts";
 import { Presence, RENEW_MS } from "../features/studies/flow/presence.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { viewOf } from "../features/studies/flow/view.ts";
+import { inBatches } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
 import { tokenOfSocket } from "./admission.ts";
 
 const SOCKETS_PER_SESSION = 8;
+
+/** One session's sockets here, and the revision of it that they were last sent. */
+interface Open {
+  token: string;
+  revision?: number;
+  sockets: Map<WebSocket, ChatFeeds>;
+}
 
 function send(socket: WebSocket, message: SocketMessage): void {
   if (socket.bufferedAmount > LIMITS.messageBytes) socket.terminate();
@@ -28,7 +36,7 @@ export class ParticipantSockets {
     maxPayload: 1024,
     handleProtocols: () => PARTICIPANT_SOCKET.protocol,
   });
-  readonly #sessions = new Map<string, { token: string; sockets: Map<WebSocket, ChatFeeds> }>();
+  readonly #sessions = new Map<string, Open>();
   readonly #silent = new WeakSet<WebSocket>();
   readonly #beat = setInterval(() => this.#checkPulses(), RENEW_MS).unref();
   #closed = false;
@@ -36,12 +44,13 @@ export class ParticipantSockets {
   constructor(services: Services) {
     this.#services = services;
     this.#presence = new Presence(services);
-    this.#inBackground(this.#presence.forgetEarlier());
+    if (!services.bus.isShared) this.#inBackground(this.#presence.forgetEarlier());
     // A study that goes to the trash lets go of its participants.
     services.bus.subscribe("access", () => this.#inBackground(this.#refreshTrashed()));
     services.bus.subscribe("study", ({ sessionIds }) => {
       for (const id of sessionIds) this.#inBackground(this.#refresh(id));
     });
+    services.bus.onMissed(["study"], () => this.#refreshChanged());
   }
 
   async upgrade(request: IncomingMessage, stream: Duplex, head: Buffer): Promise<void> {
@@ -54,14 +63,14 @@ export class ParticipantSockets {
       return this.#server.handleUpgrade(request, stream, head, (socket) =>
         socket.on("error", () => {}).close(CloseCode.noAccess, "This session does not exist any more."),
       );
-    const open = this.#sessions.get(session.id) ?? { token, sockets: new Map<WebSocket, ChatFeeds>() };
+    const open: Open = this.#sessions.get(session.id) ?? { token, sockets: new Map() };
     if (open.sockets.size >= SOCKETS_PER_SESSION)
       throw new Refusal("rate_limited", `A session can be open in at most ${SOCKETS_PER_SESSION} tabs.`);
     this.#server.handleUpgrade(request, stream, head, (socket) => {
       const chats = new ChatFeeds(this.#services, (message) => send(socket, message));
       open.sockets.set(socket, chats);
       this.#sessions.set(session.id, open);
-      const arrived = this.#presence.arrive(session);
+      const arrived = this.#presence.arrive(session, () => socket.close(CloseCode.tryAgain, "Try again."));
       this.#inBackground(arrived, socket);
       socket
         .on("error", () => {})
@@ -88,6 +97,7 @@ export class ParticipantSockets {
     try {
       const session = await identifyParticipant(this.#services, open.token);
       const view = await viewOf(this.#services.db, session);
+      open.revision = session.row.revision;
       for (const [socket, chats] of open.sockets) {
         send(socket, { type: "view", view });
         this.#inBackground(chats.follow(session), socket);
@@ -96,6 +106,17 @@ export class ParticipantSockets {
       const code = error instanceof Refusal ? CloseCode.noAccess : CloseCode.tryAgain;
       for (const socket of open.sockets.keys()) socket.close(code, "This session cannot go on now.");
       if (!(error instanceof Refusal)) throw error;
+    }
+  }
+
+  async #refreshChanged(): Promise<void> {
+    for (const ids of inBatches([...this.#sessions.keys()])) {
+      const query = this.#services.db.selectFrom("studySessions").select(["id", "revision"]);
+      const now = new Map(
+        (await query.where("id", "in", ids).execute()).map((row) => [row.id, row.revision]),
+      );
+      for (const id of ids)
+        if (now.get(id) !== this.#sessions.get(id)?.revision) this.#inBackground(this.#refresh(id));
     }
   }
 

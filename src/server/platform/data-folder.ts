@@ -28,18 +28,25 @@ export function lockDataFolder(settings: Settings): { release(): void } {
   return { release: () => void lock.close() };
 }
 
-const secretPath = (settings: Settings): string => join(settings.dataDir, "secret");
-
-export const storedSecret = (settings: Settings): string | undefined =>
-  existsSync(secretPath(settings)) ? readFileSync(secretPath(settings), "utf8").trim() : undefined;
-
-export function keepSecret(settings: Settings, secret: string): string {
-  const path = secretPath(settings);
-  writeFileSync(`${path}.new`, secret, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
-  return secret;
+function stored({ dataDir }: Settings, name: string): string | undefined {
+  const path = join(dataDir, name);
+  return existsSync(path) ? readFileSync(path, "utf8").trim() : undefined;
 }
+
+function keep({ dataDir }: Settings, name: string, value: string): string {
+  const path = join(dataDir, name);
+  writeFileSync(`${path}.new`, value, { mode: 0o600, flush: true });
+  renameSync(`${path}.new`, path);
+  return value;
+}
+
+export const storedSecret = (settings: Settings): string | undefined => stored(settings, "secret");
+export const keepSecret = (settings: Settings, secret: string): string => keep(settings, "secret", secret);
 
 /** COTERIE_SECRET, or else one that is made on first run and kept in the folder. */
 export const serverSecret = (settings: Settings): string =>
   settings.env.COTERIE_SECRET || (storedSecret(settings) ?? keepSecret(settings, newToken()));
+
+/** Tells a server that was restarted from another that has come beside it. */
+export const folderId = (settings: Settings): string =>
+  stored(settings, "node") ?? keep(settings, "node", newToken());

@@ -22,19 +22,31 @@ export const sqlitePath = (settings: Settings): string => join(settings.dataDir,
 
 export async function postgresDialect(
   connectionString: string,
-  { max, ...hooks }: { max?: number } & Pick<PostgresDialectConfig, "onCreateConnection"> = {},
+  {
+    max,
+    idleMs,
+    ...hooks
+  }: { max?: number; idleMs?: number } & Pick<PostgresDialectConfig, "onCreateConnection"> = {},
 ): Promise<Dialect> {
   const { default: pg } = await import("pg");
   // Counts and times in milliseconds are 64-bit columns that always fit a number.
   pg.types.setTypeParser(pg.types.builtins.INT8, Number);
-  const pool = new pg.Pool({ connectionString, max });
+  const pool = new pg.Pool({
+    connectionString,
+    max,
+    keepAlive: true,
+    // A node that hangs or loses its network in a transaction must not hold its locks for ever.
+    idle_in_transaction_session_timeout: idleMs,
+  });
   // A broken connection fails its own query and is replaced; unheard, the event would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   return new PostgresDialect({ pool, ...hooks });
 }
 
 export async function openDatabase(settings: Settings): Promise<Db> {
-  if (settings.databaseUrl) return new Kysely({ dialect: await postgresDialect(settings.databaseUrl) });
+  const { databaseUrl, redisUrl } = settings;
+  if (databaseUrl)
+    return new Kysely({ dialect: await postgresDialect(databaseUrl, redisUrl ? { idleMs: 30_000 } : {}) });
   makeDataFolder(settings);
   return new Kysely({ dialect: sqliteDialect(openSqlite(sqlitePath(settings))) });
 }

@@ -7,6 +7,8 @@ export interface Settings {
   dataDir: string;
   /** PostgreSQL's address; SQLite in the data folder when absent. */
   databaseUrl: string | undefined;
+  /** Valkey's or Redis's address, when this is one node of several. */
+  redisUrl: string | undefined;
   /** The origin that people reach the server at, when it differs from the request's own. */
   publicUrl: string | undefined;
   network: Network;
@@ -24,6 +26,7 @@ export function readSettings(dataDir: string, env: Environment): Settings {
   return {
     dataDir: resolve(dataDir),
     databaseUrl: env.DATABASE_URL || undefined,
+    redisUrl: env.REDIS_URL || undefined,
     publicUrl: publicUrl ? new URL(publicUrl).origin : undefined,
     network: readNetwork(env, publicUrl),
     env,

@@ -6,7 +6,8 @@ import { type Db, inBatches } from "./database.ts";
  */
 export async function markStale(trx: Db, ids: string[]): Promise<void> {
   const at = Date.now();
-  for (const batch of inBatches(ids)) {
+  // In one order for all, so that two transactions cannot each wait for a row of the other's.
+  for (const batch of inBatches(ids.toSorted())) {
     await trx
       .insertInto("stale")
       .values(batch.map((id) => ({ id, mark: 1, at })))

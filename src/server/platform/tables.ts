@@ -8,6 +8,7 @@ import type { HygieneTables } from "./migrations/hygiene.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
 import type { MediaTables } from "./migrations/media.ts";
+import type { NodeTables } from "./migrations/nodes.ts";
 import type { PanelTables } from "./migrations/panel.ts";
 import type { StorageTables } from "./migrations/storage.ts";
 import type { StudyTables } from "./migrations/studies.ts";
@@ -25,6 +26,7 @@ export interface Tables
     HygieneTables,
     PanelTables,
     JobTables,
+    NodeTables,
     UsageTables,
     LibraryTables,
     EmbeddingTables {

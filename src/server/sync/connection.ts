@@ -1,7 +1,8 @@
 import { CloseCode } from "../../shared/sync.ts";
 import { decodeMessage } from "./messages.ts";
+import type { Held } from "./open-rooms.ts";
 import type { Peer } from "./peer.ts";
-import type { Held, Rooms } from "./rooms.ts";
+import type { Rooms } from "./rooms.ts";
 
 /** Serves an authorized socket in a room, and releases the room when the socket closes. */
 export function serve(rooms: Rooms, { room, release }: Held, peer: Peer): void {

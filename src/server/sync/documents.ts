@@ -101,10 +101,10 @@ export class Documents {
     const wanted = normalizeText(write.wanted);
     checkLength(wanted.length);
     const key = write.idempotencyKey && `${write.author.id}:${write.idempotencyKey}`;
-    return this.#rooms.exclusively(id, async (room) => {
+    return this.#rooms.write(id, async (room, trx) => {
       const repeat =
         key &&
-        (await this.#db
+        (await trx
           .selectFrom("documentWrites")
           .select("result")
           .where("documentId", "=", id)
@@ -126,8 +126,7 @@ export class Documents {
           ? undefined
           : { documentId: id, hash: textHash(wanted), text: await compress(wanted) };
 
-      const edit = room.state.edit(write.author.id, edits);
-      const change = edit && { entry: room.nextEntry(write.kind, [edit]), update: edit.update };
+      room.edit(write.kind, () => room.state.edit(write.author.id, edits));
       const after = room.state.read().version;
       const written = {
         before: current.version,
@@ -136,20 +135,18 @@ export class Documents {
         skipped: overlaps,
       };
       if (write.author.kind === "agent") this.#showCursor(room, write.author, edits);
-      await this.#rooms.commit([{ room, change, handled: [], behind: new Set() }], async (trx) => {
-        if (view)
-          await trx
-            .insertInto("documentViews")
-            .values(view)
-            .onConflict((conflict) => conflict.doNothing())
-            .execute();
-        if (key)
-          await trx
-            .insertInto("documentWrites")
-            .values({ documentId: id, key, result: JSON.stringify(written) })
-            .execute();
-        await write.alongside?.(trx, written);
-      });
+      if (view)
+        await trx
+          .insertInto("documentViews")
+          .values(view)
+          .onConflict((conflict) => conflict.doNothing())
+          .execute();
+      if (key)
+        await trx
+          .insertInto("documentWrites")
+          .values({ documentId: id, key, result: JSON.stringify(written) })
+          .execute();
+      await write.alongside?.(trx, written);
       return written;
     });
   }

@@ -41,7 +41,7 @@ export function writeFields(
   changes: { field: FieldName; base: string; wanted: string }[],
   alongside?: (trx: Db) => Promise<void>,
 ): Promise<void> {
-  return rooms.exclusively(id, async (room) => {
+  return rooms.write(id, async (room, trx) => {
     const { state } = room;
     const planned = changes.map(({ field, base, wanted }) => {
       const current = readField(state.doc, field);
@@ -62,13 +62,13 @@ export function writeFields(
         state.size,
       ),
     );
-    const edit = state.change(authorId, () => {
+    const apply = (): void => {
       for (const { field, edits } of planned) {
         if (field.type !== "number") replaceIn(state.doc.getText(fieldText(field.id)), edits);
         else if (edits[0]) state.doc.getMap(NUMBERS).set(field.id, edits[0].text);
       }
-    });
-    const change = edit && { entry: room.nextEntry("write", [edit]), update: edit.update };
-    await rooms.commit([{ room, change, handled: [], behind: new Set() }], alongside);
+    };
+    room.edit("write", () => state.change(authorId, apply));
+    await alongside?.(trx);
   });
 }

@@ -105,16 +105,22 @@ export async function loadState(db: Db, documentId: string, seq = NEWEST): Promi
   const state = base && snapshot ? DocumentState.fromSnapshot(base.lastSeq, snapshot) : new DocumentState();
   const inTail = (tail[0]?.seq ?? NEWEST) <= state.seq + 1;
   const entries = inTail ? tail : ((await segmentHolding(db, documentId, state.seq + 1)) ?? []);
-  let tailBytes = 0;
+  const loaded = { state, snapshotBytes: snapshot?.length ?? 0, tailBytes: 0 };
+  replay(loaded, entries, seq);
+  return loaded;
+}
+
+/** Applies, as one transaction, those of `entries` up to `seq` that the document does not have yet. */
+export function replay(loaded: Loaded, entries: Entry[], seq = NEWEST): void {
+  const { state } = loaded;
   state.doc.transact(() => {
     for (const entry of entries) {
       if (entry.seq <= state.seq || entry.seq > seq) continue;
       for (const edit of decodeEdits(entry.edits)) state.apply(edit, inspectUpdate(edit.update).clients);
       state.seq = entry.seq;
-      tailBytes += entry.edits.length;
+      loaded.tailBytes += entry.edits.length;
     }
   });
-  return { state, snapshotBytes: snapshot?.length ?? 0, tailBytes };
 }
 
 /** Every entry up to `seq`, newest first, compacted or not. */
@@ -141,12 +147,12 @@ export async function* entriesBackFrom(db: Db, documentId: string, seq: number):
   }
 }
 
-/** Every entry, oldest first, compacted or not. */
-export async function* entriesInOrder(db: Db, documentId: string): AsyncGenerator<Entry> {
+/** Every entry from `first` on, oldest first, compacted or not. */
+export async function* entriesInOrder(db: Db, documentId: string, first = 1): AsyncGenerator<Entry> {
   const tail = await readTail(db, documentId);
-  let next = 1;
+  let next = first;
   while (next < (tail[0]?.seq ?? NEWEST)) {
-    const segment = await segmentHolding(db, documentId, next);
+    const segment = (await segmentHolding(db, documentId, next))?.filter(({ seq }) => seq >= next);
     if (!segment?.length) return;
     yield* segment;
     next += segment.length;
@@ -154,19 +160,26 @@ export async function* entriesInOrder(db: Db, documentId: string): AsyncGenerato
   yield* tail.filter(({ seq }) => seq >= next);
 }
 
-/** Folds the log up to `lastSeq` into one compressed row, beside a snapshot of the state at that point. */
-export async function compact(db: Db, documentId: string, lastSeq: number, state: Uint8Array): Promise<void> {
+/**
+ * Folds the log up to `lastSeq` into one compressed row, beside a snapshot of the state at that point. With
+ * less than `minBytes` to fold, another node has just done it.
+ */
+export async function compact(
+  db: Db,
+  documentId: string,
+  { lastSeq, state, minBytes }: { lastSeq: number; state: Uint8Array; minBytes: number },
+): Promise<void> {
   const tail = (await readTail(db, documentId)).filter((entry) => entry.seq <= lastSeq);
+  const [first] = tail;
+  if (!first || tail.reduce((bytes, { edits }) => bytes + edits.length, 0) < minBytes) return;
   const [entries, snapshot] = await Promise.all([compress(encodeSegment(tail)), compress(state)]);
   await db.transaction().execute(async (trx) => {
-    const { numDeletedRows } = await trx
-      .deleteFrom("documentLog")
-      .where("documentId", "=", documentId)
-      .where("seq", "<=", lastSeq)
-      .executeTakeFirst();
-    // With nothing to delete, the document itself was deleted meanwhile.
-    if (numDeletedRows > 0)
-      await trx.insertInto("documentSegments").values({ documentId, lastSeq, entries, snapshot }).execute();
+    const log = trx.deleteFrom("documentLog").where("documentId", "=", documentId);
+    // Whoever takes the first entry does the folding. If it is gone, the document may be too.
+    const { numDeletedRows } = await log.where("seq", "=", first.seq).executeTakeFirst();
+    if (!numDeletedRows) return;
+    await log.where("seq", "<=", lastSeq).execute();
+    await trx.insertInto("documentSegments").values({ documentId, lastSeq, entries, snapshot }).execute();
   });
 }
 

@@ -2,7 +2,7 @@ import * as Y from "yjs";
 import { LIMITS } from "../../shared/limits.ts";
 import { CloseCode, CONTENT } from "../../shared/sync.ts";
 import { checkAdditions } from "./fields.ts";
-import { type Entry, encodeEdits, type Loaded } from "./log.ts";
+import { type Entry, encodeEdits, type Loaded, replay } from "./log.ts";
 import {
   catchUpMessage,
   type Incoming,
@@ -21,15 +21,6 @@ interface Queued {
   message: Incoming;
 }
 
-/** What a room has applied in memory and may not show to anyone until it is on disk. */
-export interface Staged {
-  room: Room;
-  change: { entry: Entry; update: Uint8Array } | undefined;
-  handled: Queued[];
-  /** Peers whose edits depended on others that the server lacks. */
-  behind: Set<Peer>;
-}
-
 /** A peer is not read from while this much of its input waits; each message counts for some overhead too. */
 const QUEUE_BYTES = 1024 * 1024;
 const MESSAGE_OVERHEAD = 256;
@@ -44,7 +35,16 @@ export class Room {
   loaded: Loaded;
   /** True while memory holds edits that the disk does not. */
   ahead = false;
+  /** Another node has said that the log has grown. */
+  isBehind = false;
   #queue: Queued[] = [];
+  /** What the commit in progress is for, and the entry that it must save. */
+  #taken: Queued[] = [];
+  #entry: Entry | undefined;
+  /** Peers whose edits depended on others that the server lacks. */
+  #lacking = new Set<Peer>();
+  /** Updates that are in memory, and that peers get with the next `publish`. */
+  #unsent: Uint8Array[] = [];
 
   constructor(id: string, loaded: Loaded) {
     this.id = id;
@@ -56,7 +56,12 @@ export class Room {
   }
 
   get hasWork(): boolean {
-    return this.#queue.length > 0 || this.presence.hasChanges;
+    return this.#queue.length > 0 || this.presence.hasChanges || this.isBehind || this.#unsent.length > 0;
+  }
+
+  /** Whether forgetting the room now could lose something. */
+  get isBusy(): boolean {
+    return this.hasWork || this.ahead || this.#taken.length > 0;
   }
 
   join(peer: Peer): void {
@@ -94,41 +99,52 @@ export class Room {
     peer.send(frames(requestMessage(this.state.doc)));
   }
 
-  /**
-   * Applies the queued edits as one transaction. An edit that fails may have left memory half changed,
-   * so its sender is closed, the state is loaded again, and everyone else's edits are applied afresh.
-   */
-  async stage(reload: () => Promise<Loaded>): Promise<Staged> {
-    let handled = this.#queue;
+  /** Applies entries that other nodes have saved. Only while memory is not ahead of the disk. */
+  absorb(entries: Entry[]): void {
+    const update = this.state.updateFrom(() => replay(this.loaded, entries));
+    if (update) this.#unsent.push(update);
+  }
+
+  /** Takes what has arrived for the next commit, and says whether any of it is an edit. */
+  take(): boolean {
+    this.#taken = this.#queue;
     this.#queue = [];
-    this.ahead = true;
-    for (const { peer } of handled) {
+    for (const { peer } of this.#taken) {
       if (peer.queuedBytes > QUEUE_BYTES) peer.socket.resume();
       peer.queuedBytes = 0;
     }
+    return this.#taken.some(({ message }) => message.type === "edit");
+  }
+
+  /**
+   * Applies the edits taken, as one transaction. An edit that fails may have left memory half changed,
+   * so its sender is closed, the state is loaded again, and everyone else's edits are applied afresh.
+   */
+  async stage(reload: () => Promise<Loaded>): Promise<void> {
+    this.ahead = true;
     for (let singly = false; ; singly = true) {
       const blame: { peer?: Peer } = {};
       try {
-        return this.#apply(handled, singly, blame);
+        return this.#apply(singly, blame);
       } catch (error) {
         const { peer } = blame;
         if (!peer && singly) throw error;
         if (error instanceof TooLarge) peer?.close(CloseCode.tooLarge, "The document would be too long.");
         else peer?.close(CloseCode.malformed, "That update cannot be applied.");
-        handled = handled.filter((queued) => queued.peer !== peer);
+        this.#taken = this.#taken.filter((queued) => queued.peer !== peer);
         this.loaded = await reload();
       }
     }
   }
 
   /** `singly` gives each edit its own transaction, which names the culprit when one fails only as it ends. */
-  #apply(handled: Queued[], singly: boolean, blame: { peer?: Peer }): Staged {
+  #apply(singly: boolean, blame: { peer?: Peer }): void {
     const { state } = this;
     const edits: Edit[] = [];
-    const behind = new Set<Peer>();
+    const lacking = new Set<Peer>();
     let untidyAuthorId: string | undefined;
     const applyAll = (): void => {
-      for (const { peer, message } of handled) {
+      for (const { peer, message } of this.#taken) {
         if (message.type !== "edit") continue;
         blame.peer = peer;
         const edit = { authorId: peer.authorId, update: message.update };
@@ -140,7 +156,7 @@ export class Room {
           for (const [client, from] of clocks ?? []) checkAdditions(state.doc, client, from, writable);
         if (state.size > LIMITS.documentChars) throw new TooLarge();
         // What even a catch-up leaves hanging, its sender cannot show either.
-        if (!complete && !message.catchUp) behind.add(peer);
+        if (!complete && !message.catchUp) lacking.add(peer);
         if (changed) edits.push(edit);
         if (message.untidy) untidyAuthorId = peer.authorId;
       }
@@ -152,27 +168,40 @@ export class Room {
       const tidied = untidyAuthorId && state.tidy(untidyAuthorId);
       if (tidied) edits.push(tidied);
     });
-    const change =
-      update && edits.length > 0 ? { entry: this.nextEntry("typing", edits), update } : undefined;
-    return { room: this, change, handled, behind };
+    this.#lacking = lacking;
+    if (update && edits.length > 0) this.#record("typing", edits, update);
   }
 
-  nextEntry(kind: Entry["kind"], edits: Edit[]): Entry {
-    const entry = { seq: ++this.state.seq, at: Date.now(), kind, edits: encodeEdits(edits) };
-    this.loaded.tailBytes += entry.edits.length;
-    return entry;
+  /** Makes an edit of the server's own, inside `Rooms.write`. */
+  edit(kind: Entry["kind"], make: () => Edit | undefined): void {
+    this.ahead = true;
+    const edit = make();
+    if (edit) this.#record(kind, [edit], edit.update);
+  }
+
+  #record(kind: Entry["kind"], edits: Edit[], update: Uint8Array): void {
+    this.#entry = { seq: ++this.state.seq, at: Date.now(), kind, edits: encodeEdits(edits) };
+    this.loaded.tailBytes += this.#entry.edits.length;
+    this.#unsent.push(update);
+  }
+
+  /** What must be on disk before `publish`. */
+  get entry(): Entry | undefined {
+    return this.#entry;
   }
 
   /** Shows everyone what is now on disk, with one write to each socket, and answers what was asked. */
-  publish({ change, handled, behind }: Staged): void {
+  publish(): void {
     this.ahead = false;
-    for (const { peer, message } of handled) {
+    this.#entry = undefined;
+    for (const { peer, message } of this.#taken.splice(0)) {
       if (message.type === "edit" && message.catchUp) peer.awaitingCatchUp = false;
       if (message.type === "saved") peer.savedToken = message.token;
       if (message.type === "request") this.receive(peer, message);
     }
-    for (const peer of behind) if (!peer.awaitingCatchUp) this.#requestCatchUp(peer);
-    const messages = change ? [updateMessage(change.update)] : [];
+    for (const peer of this.#lacking) if (!peer.awaitingCatchUp) this.#requestCatchUp(peer);
+    this.#lacking.clear();
+    const messages = this.#unsent.splice(0).map(updateMessage);
     if (this.presence.hasChanges) messages.push(presenceMessage(this.presence.takeChanges()));
     const framed = frames(...messages);
     for (const peer of this.peers) {

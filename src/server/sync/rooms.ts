@@ -2,34 +2,23 @@ import type { Logger } from "pino";
 import { CloseCode } from "../../shared/sync.ts";
 import type { Bus } from "../platform/bus.ts";
 import type { Db } from "../platform/database.ts";
+import { entriesAfter, lockLogs } from "./elsewhere.ts";
+import { followOtherNodes } from "./follow.ts";
 import { appendEntries, compact, loadState } from "./log.ts";
-import { Room, type Staged } from "./room.ts";
+import { type Held, OpenRooms } from "./open-rooms.ts";
+import { Room } from "./room.ts";
 
 /** Edits gather for this long, then those of all rooms are committed together. */
 const GATHER_MS = 15;
-const IDLE_MS = 30_000;
-const IDLE_ROOMS = 64;
 /** The log is compacted once it outgrows this and half the snapshot, so storage stays linear in the edits. */
 const COMPACT_BYTES = 64 * 1024;
 
-interface Slot {
-  room: Promise<Room>;
-  holders: number;
-}
-
-export interface Held {
-  room: Room;
-  release(): void;
-}
-
-/** The open rooms, and the one queue in which their edits are committed before anyone sees them. */
+/** The one queue in which rooms' edits are committed before anyone sees them. */
 export class Rooms {
   readonly #db: Db;
   readonly #bus: Bus;
   readonly #log: Logger;
-  readonly #slots = new Map<string, Slot>();
-  /** Rooms that nobody holds, oldest first. */
-  readonly #idle = new Map<string, NodeJS.Timeout>();
+  readonly #open = new OpenRooms((id) => this.#load(id));
   readonly #waiting = new Set<Room>();
   readonly #compacting = new Map<string, Promise<void>>();
   /** Rooms whose memory no longer matches the disk. */
@@ -41,57 +30,64 @@ export class Rooms {
     this.#db = services.db;
     this.#bus = services.bus;
     this.#log = services.log;
+    followOtherNodes(this.#bus, this.#open, this);
   }
 
   get size(): number {
-    return this.#slots.size;
+    return this.#open.size;
   }
 
-  /** Opens a room and keeps it in memory until released. */
+  async #load(id: string): Promise<Room> {
+    this.#bus.tellOthers("cursors", { rooms: [{ id, cursors: [], asks: true }] });
+    return new Room(id, await loadState(this.#db, id));
+  }
+
+  /** Opens a room with all that any node has committed so far, and keeps it in memory until released. */
   async hold(id: string): Promise<Held> {
-    clearTimeout(this.#idle.get(id));
-    this.#idle.delete(id);
-    const slot = this.#slots.get(id) ?? {
-      room: loadState(this.#db, id).then((loaded) => new Room(id, loaded)),
-      holders: 0,
-    };
-    this.#slots.set(id, slot);
-    slot.holders++;
-    const room = await slot.room.catch((error: unknown) => {
-      if (this.#slots.get(id) === slot) this.#slots.delete(id);
+    const { room, release } = await this.#open.hold(id);
+    await this.#catchUp(this.#db, [room]).catch((error: unknown) => {
+      release();
       throw error;
     });
-    const rest = (): void => {
-      if (--slot.holders > 0 || this.#slots.get(id) !== slot) return;
-      this.#idle.set(id, setTimeout(() => this.#evict(id), IDLE_MS).unref());
-      const [oldest] = this.#idle.keys();
-      if (oldest && this.#idle.size > IDLE_ROOMS) this.#evict(oldest);
-    };
+    this.schedule(room);
     // What a socket sent just before it closed is committed first.
-    return { room, release: () => (room.hasWork || room.ahead ? void this.flush().then(rest) : rest()) };
+    return { room, release: () => (room.isBusy ? void this.flush().then(release) : release()) };
   }
 
-  #evict(id: string): void {
-    clearTimeout(this.#idle.get(id));
-    this.#idle.delete(id);
-    this.#slots.delete(id);
+  /** A room that is ahead of the disk holds its log's lock, and so has everything already. */
+  async #catchUp(db: Db, rooms: Room[]): Promise<void> {
+    if (!this.#bus.isShared || rooms.length === 0) return;
+    const known = rooms.map(({ id, state }) => ({ id, seq: state.seq }));
+    const found = await entriesAfter(db, known);
+    for (const room of rooms) {
+      const entries = found.get(room.id);
+      if (entries && !room.ahead) room.absorb(entries);
+    }
   }
 
   /** Runs `work` on a room whose memory is exactly what is on disk, and stays so until `work` first awaits. */
   async settled<T>(id: string, work: (room: Room) => T): Promise<T> {
     const { room, release } = await this.hold(id);
     try {
-      return room.ahead ? await this.exclusively(id, work) : work(room);
+      return room.ahead ? await this.#exclusively(id, work) : work(room);
     } finally {
       release();
     }
   }
 
+  /**
+   * Runs `work` in a transaction, on a room that nobody on any node can change meanwhile. What it does through
+   * `room.edit` is saved with whatever else it writes.
+   */
+  write<T>(id: string, work: (room: Room, trx: Db) => Promise<T>): Promise<T> {
+    return this.#exclusively(id, (room) => this.#commit([room], new Set([room]), (trx) => work(room, trx)));
+  }
+
   /** Runs `work` on a room, after the edits that have arrived are committed and before any others are. */
-  exclusively<T>(id: string, work: (room: Room) => T | Promise<T>): Promise<T> {
+  #exclusively<T>(id: string, work: (room: Room) => T | Promise<T>): Promise<T> {
     return this.#enqueue(async () => {
       await this.#commitWaiting();
-      const { room, release } = await this.hold(id);
+      const { room, release } = await this.#open.hold(id);
       try {
         return await work(room);
       } finally {
@@ -123,47 +119,69 @@ export class Rooms {
     for (const room of this.#waiting) if (this.#discarded.has(room)) this.#discard(room);
     const rooms = [...this.#waiting];
     this.#waiting.clear();
+    const edited = new Set(rooms.filter((room) => room.take()));
     try {
-      const staged: Staged[] = [];
-      for (const room of rooms) staged.push(await room.stage(() => loadState(this.#db, room.id)));
-      await this.commit(staged);
+      await this.#commit(rooms, edited, async (trx) => {
+        for (const room of edited) await room.stage(() => loadState(trx, room.id));
+      });
     } catch (err) {
       this.#log.error({ err }, "Edits could not be saved; their editors will send them again");
       for (const room of rooms) this.#discard(room);
     }
   }
 
-  /** Saves staged changes in one transaction, with whatever `alongside` writes, and only then shows them. */
-  async commit(staged: Staged[], alongside?: (trx: Db) => Promise<void>): Promise<void> {
-    const entries = staged.flatMap(({ room, change }) =>
-      change ? [{ documentId: room.id, ...change.entry }] : [],
-    );
-    if (entries.length > 0 || alongside) {
-      for (const { room } of staged) room.ahead = true;
-      try {
-        await this.#db.transaction().execute(async (trx) => {
-          await appendEntries(trx, entries);
-          await alongside?.(trx);
-        });
-      } catch (error) {
-        for (const { room } of staged) this.#discard(room);
-        throw error;
+  /** Saves what `change` does to the `edited` rooms in one transaction, and only then shows `rooms`' news. */
+  async #commit<T>(rooms: Room[], edited: Set<Room>, change: (trx: Db) => Promise<T>): Promise<T> {
+    const ids = [...edited].map(({ id }) => id);
+    const save = async (trx: Db): Promise<T> => {
+      if (this.#bus.isShared && ids.length > 0) await lockLogs(trx, ids);
+      const behind = rooms.filter((room) => room.isBehind || edited.has(room));
+      for (const room of behind) room.isBehind = false;
+      await this.#catchUp(trx, behind);
+      const result = await change(trx);
+      await appendEntries(
+        trx,
+        rooms.flatMap(({ id, entry }) => (entry ? { documentId: id, ...entry } : [])),
+      );
+      return result;
+    };
+    try {
+      const result = await (ids.length > 0 ? this.#db.transaction().execute(save) : save(this.#db));
+      this.#publish(rooms);
+      return result;
+    } catch (error) {
+      for (const room of rooms) {
+        if (room.ahead) this.#discard(room);
+        else this.schedule(room);
       }
+      throw error;
     }
-    for (const item of staged) item.room.publish(item);
-    for (const { room, change } of staged) if (change) this.#compactIfDue(room);
-    if (entries.length > 0)
-      void this.#bus.publish("edited", { documentIds: entries.map((entry) => entry.documentId) });
   }
 
-  /** Closes a room whose document is about to be deleted. */
+  #publish(rooms: Room[]): void {
+    const changed = rooms.filter(({ entry }) => entry);
+    const moved = (this.#bus.isShared ? rooms : [])
+      .map(({ id, presence }) => ({ id, cursors: presence.ownChanges() }))
+      .filter(({ cursors }) => cursors.length > 0);
+    for (const room of rooms) room.publish();
+    for (const room of changed) this.#compactIfDue(room);
+    if (changed.length > 0) void this.#bus.publish("edited", { documentIds: changed.map(({ id }) => id) });
+    if (moved.length > 0) this.#bus.tellOthers("cursors", { rooms: moved });
+  }
+
+  /** Closes a room whose document is about to be deleted, on every node. */
   forget(id: string): Promise<void> {
-    return this.exclusively(id, (room) => this.#discard(room));
+    this.#bus.tellOthers("forgotten", { documentId: id });
+    return this.forgetHere(id);
+  }
+
+  forgetHere(id: string): Promise<void> {
+    return this.#exclusively(id, (room) => this.#discard(room));
   }
 
   /** Clients keep what was not acknowledged, and send it to the room that is loaded when they reconnect. */
   #discard(room: Room): void {
-    if (!this.#discarded.has(room)) this.#evict(room.id);
+    if (!this.#discarded.has(room)) this.#open.evict(room.id);
     this.#discarded.add(room);
     this.#waiting.delete(room);
     room.ahead = true;
@@ -171,12 +189,12 @@ export class Rooms {
   }
 
   #compactIfDue({ id, loaded }: Room): void {
-    if (loaded.tailBytes < Math.max(COMPACT_BYTES, loaded.snapshotBytes / 2) || this.#compacting.has(id))
-      return;
-    const snapshot = loaded.state.snapshot();
-    loaded.snapshotBytes = snapshot.length;
+    const due = Math.max(COMPACT_BYTES, loaded.snapshotBytes / 2);
+    if (loaded.tailBytes < due || this.#compacting.has(id)) return;
+    const state = loaded.state.snapshot();
+    loaded.snapshotBytes = state.length;
     loaded.tailBytes = 0;
-    const done = compact(this.#db, id, loaded.state.seq, snapshot)
+    const done = compact(this.#db, id, { lastSeq: loaded.state.seq, state, minBytes: due / 2 })
       .catch((err: unknown) => this.#log.error({ err }, "A document's log could not be compacted"))
       .finally(() => this.#compacting.delete(id));
     this.#compacting.set(id, done);

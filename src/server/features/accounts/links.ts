@@ -8,6 +8,7 @@ import type { Tables } from "../../platform/tables.ts";
 import { type AuditEvent, type Doer, recorded } from "../audit/record.ts";
 import { Title } from "../fields.ts";
 import { operation } from "../operation.ts";
+import type { Services } from "../services.ts";
 import { addMember, admit, Email, findUser, firstWorkspace, hasAdmin, setPassword } from "./members.ts";
 import { hashPassword, Password } from "./passwords.ts";
 import { addWelcomeDrive } from "./welcome.ts";
@@ -44,9 +45,10 @@ export function issueResetLink(
 }
 
 /** While there is no admin: a link that creates one, in place of any earlier link. */
-export async function issueSetupLink(db: Db, origin: string): Promise<string | undefined> {
+export async function issueSetupLink({ db, bus }: Services, origin: string): Promise<string | undefined> {
   if (await hasAdmin(db)) return undefined;
-  await db.deleteFrom("links").where("kind", "=", "setup").execute();
+  // Nodes that start together each print one.
+  if (!bus.isShared) await db.deleteFrom("links").where("kind", "=", "setup").execute();
   return (await issueLink(db, origin, { kind: "setup", workspaceId: null, email: null, role: "admin" })).url;
 }
 

@@ -80,7 +80,7 @@ async function askDirectly(
     throw new Refusal("forbidden", 'This API key lacks the "agent:run" scope.');
   const conversationId = await addConversation(db, { ownerId: actor.userId });
   const runId = await runs.send(conversationId, actor, { agentId: agent.id, content, unattended: true });
-  await runs.wake(conversationId);
+  await runs.settle({ id: runId, conversationId });
   const [turn] = (await listTurns(context, conversationId, { limit: 1 })).items;
   if (turn?.state !== "completed") {
     const code = turn?.error?.code === "provider_failed" ? "provider_failed" : "unavailable";

@@ -76,10 +76,10 @@ async function ask(services: Services, id: string, stopping: AbortSignal): Promi
   }
   if (typeof runId !== "string") return finish(services, id, runId);
 
-  const { conversationId } = await findRun(db, runId);
+  const run = await findRun(db, runId);
   const waiting = new AbortController();
   stopping.throwIfAborted();
-  await Promise.race([runs.wake(conversationId), once(stopping, "abort", { signal: waiting.signal })]);
+  await Promise.race([runs.settle(run), once(stopping, "abort", { signal: waiting.signal })]);
   waiting.abort();
   const { state, progress } = await findRun(db, runId);
   if (isOpen(state)) throw new Error("The agent's turn has not ended.");

@@ -58,6 +58,8 @@ export function draftRun(
     answer: null,
     summary: null,
     fate: null,
+    holder: null,
+    stopping: 0,
   };
 }
 

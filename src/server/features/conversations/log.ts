@@ -1,164 +1,177 @@
-import type { Logger } from "pino";
 import type { ConversationEvent } from "../../../shared/conversations.ts";
-import type { Bus } from "../../platform/bus.ts";
-import { type Db, inBatches } from "../../platform/database.ts";
-import { fold, withoutTargets } from "../search/words.ts";
+import type { Topics } from "../../platform/bus.ts";
+import { type Db, inBatches, lock } from "../../platform/database.ts";
+import type { Services } from "../services.ts";
+import { Channel, type Head, type Logged, type Pending } from "./channel.ts";
 import type { Exposure } from "./exposure.ts";
+import { storedEvents, storeEvents } from "./stored-events.ts";
 
 const CHECKPOINT_MS = 1000;
-
-export interface Logged {
-  /**
-   * `seq` for a stored event. For provisional text, `seq.length`: the last stored event, and how much has come
-   * of the text that the next one will store.
-   */
-  id: string;
-  event: ConversationEvent;
-  exposure: Exposure | undefined;
-}
 
 /** Adds an event to the transaction, and gives its number. */
 export type Add = (event: ConversationEvent, exposure?: Exposure) => number;
 
-export interface Head {
-  seq: number;
-  /** Text that has been sent but not yet stored. */
-  pending?: { runId: string; text: string; exposure: Exposure };
-}
+/** What other nodes are told of without its being stored. */
+type News = { pending: Pending } | { event: ConversationEvent };
 
-interface Channel extends Head {
-  ownerId?: string | null;
+interface Slot {
+  channel: Channel;
   tail: Promise<unknown>;
   waiting: number;
-  watchers: Set<(logged: Logged) => void>;
-  checkpoint?: NodeJS.Timeout;
+  /** Set while the provisional text is this node's to store. */
+  checkpoint?: NodeJS.Timeout | undefined;
 }
 
-export const idOf = ({ seq, pending }: Head): string =>
-  pending ? `${seq}.${pending.text.length}` : String(seq);
-
-const searchable = (text: string): string => fold(withoutTargets(text)).replaceAll("\0", "").toWellFormed();
-
-const rowOf = (conversationId: string, seq: number, { name, data }: ConversationEvent, owned = false) => ({
-  conversationId,
-  seq,
-  runId: "runId" in data ? data.runId : null,
-  name,
-  data: JSON.stringify(data),
-  words: owned && name === "message" ? searchable(data.content) : null,
-});
+type Base = Pick<Services, "db" | "bus" | "log" | "node">;
 
 /** Conversations' ordered logs. One that is neither watched nor being written takes no memory. */
 export class ConversationLogs {
-  readonly #channels = new Map<string, Channel>();
-  readonly #db: Db;
-  readonly #bus: Bus;
-  readonly #log: Logger;
+  readonly #slots = new Map<string, Slot>();
+  readonly #base: Base;
 
-  constructor({ db, bus, log }: { db: Db; bus: Bus; log: Logger }) {
-    this.#bus = bus;
-    this.#db = db;
-    this.#log = log;
+  constructor(base: Base) {
+    this.#base = base;
+    base.bus.subscribe("appended", ({ conversationId, seq }) => this.#follow(conversationId, seq));
+    base.bus.subscribe("provisional", (message) => this.#hear(message));
+    base.bus.onMissed(["appended"], () => this.#followAll());
   }
 
   /** Everything that reads or moves a log's head takes its turn here. */
-  #inOrder<T>(id: string, work: (channel: Channel) => T | Promise<T>): Promise<T> {
-    const channel: Channel = this.#channels.get(id) ?? {
-      seq: -1,
-      tail: Promise.resolve(),
-      waiting: 0,
-      watchers: new Set(),
-    };
-    this.#channels.set(id, channel);
-    channel.waiting++;
-    const result = channel.tail.then(async () => {
-      if (channel.seq < 0) {
-        const query = this.#db.selectFrom("conversations").select(["seq", "ownerId"]).where("id", "=", id);
-        Object.assign(channel, (await query.executeTakeFirst()) ?? { seq: 0 });
-      }
-      return work(channel);
-    });
+  #inOrder<T>(id: string, work: (channel: Channel, slot: Slot) => T | Promise<T>): Promise<T> {
+    const slot = this.#slots.get(id) ?? { channel: new Channel(), tail: Promise.resolve(), waiting: 0 };
+    this.#slots.set(id, slot);
+    slot.waiting++;
+    const result = slot.tail.then(() => work(slot.channel, slot));
     const release = (): void => {
-      if (--channel.waiting === 0 && channel.watchers.size === 0 && !channel.pending)
-        this.#channels.delete(id);
+      if (--slot.waiting === 0 && slot.channel.watchers.size === 0 && !slot.checkpoint)
+        this.#slots.delete(id);
     };
-    channel.tail = result.then(release, release);
+    slot.tail = result.then(release, release);
     return result;
   }
 
   #inBackground(work: Promise<unknown>): void {
-    work.catch((err: unknown) => this.#log.error({ err }, "A conversation could not be written"));
+    work.catch((err: unknown) => this.#base.log.error({ err }, "A conversation could not be written"));
+  }
+
+  /** Brings a channel to the log's end, showing what other nodes have added. */
+  async #advance(db: Db, id: string, channel: Channel): Promise<void> {
+    const query = db.selectFrom("conversations").select(["seq", "ownerId"]).where("id", "=", id);
+    const { seq, ownerId } = (await query.executeTakeFirst()) ?? { seq: 0, ownerId: null };
+    channel.ownerId = ownerId;
+    if (seq <= channel.seq || (channel.watchers.size === 0 && !channel.pending)) return channel.skipTo(seq);
+    for (const logged of await storedEvents(db, id, { after: channel.seq, upTo: seq }))
+      channel.showStored(logged);
+    channel.seq = seq;
+  }
+
+  /** Catches up with another node that has got to `seq`, if anyone here cares, and `then` goes on. */
+  async #follow(id: string, seq: number, then?: (channel: Channel, slot: Slot) => void): Promise<void> {
+    if (!this.#slots.has(id)) return;
+    await this.#inOrder(id, async (channel, slot) => {
+      if (seq > channel.seq) await this.#advance(this.#base.db, id, channel);
+      then?.(channel, slot);
+    });
+  }
+
+  async #followAll(): Promise<void> {
+    for (const ids of inBatches([...this.#slots.keys()])) {
+      const heads = this.#base.db.selectFrom("conversations").select(["id", "seq"]).where("id", "in", ids);
+      await Promise.all((await heads.execute()).map(({ id, seq }) => this.#follow(id, seq)));
+    }
+  }
+
+  #tell(conversationId: string, { seq }: Channel, news: News): void {
+    this.#base.bus.tellOthers("provisional", { conversationId, seq, news });
+  }
+
+  #hear({ conversationId, seq, ...message }: Topics["provisional"]): Promise<void> {
+    const news = message.news as News;
+    return this.#follow(conversationId, seq, (channel, { checkpoint }) => {
+      if ("event" in news) channel.show(news.event);
+      else if (!checkpoint) channel.showPending(news.pending, seq);
+    });
   }
 
   /** Runs `work` in a transaction. The events that it adds reach watchers once that has committed. */
   append<T>(id: string, work: (trx: Db, add: Add) => T | Promise<T>): Promise<T> {
-    return this.#inOrder(id, async (channel) => {
+    const { db, bus, node } = this.#base;
+    return this.#inOrder(id, async (channel, slot) => {
       const added: Logged[] = [];
-      const { ownerId } = channel;
-      let { seq, pending } = channel;
-      const result = await this.#db.transaction().execute(async (trx) => {
-        const counter = trx.updateTable("conversations").where("id", "=", id);
-        if (pending) {
-          const { runId, text } = pending;
-          // An erased conversation takes its text with it, and must not be kept in memory for it.
-          const { numUpdatedRows } = await counter.set({ seq: ++seq }).executeTakeFirst();
-          const row = rowOf(id, seq, { name: "token", data: { runId, text } });
-          if (numUpdatedRows) await trx.insertInto("conversationEvents").values(row).execute();
-          else channel.pending = undefined;
+      const add: Add = (event, exposure) => {
+        const seq = channel.seq + added.length + 1;
+        added.push({ id: String(seq), event, exposure });
+        return seq;
+      };
+      const result = await db.transaction().execute(async (trx) => {
+        await lock(trx, `conversation ${id}`);
+        await this.#advance(trx, id, channel);
+        if (slot.checkpoint && channel.pending) {
+          const { runId, text, exposure } = channel.pending;
+          const run = trx.selectFrom("runs").select("id").where("id", "=", runId);
+          // A run that was erased, or that another node has ended, takes its text with it.
+          if (await run.where("holder", "=", node.id).executeTakeFirst()) {
+            add({ name: "token", data: { runId, text } }, exposure);
+            await storeEvents(trx, id, added, false);
+          } else channel.pending = undefined;
         }
-        const value = await work(trx, (event, exposure) => {
-          added.push({ id: String(++seq), event, exposure });
-          return seq;
-        });
-        for (const batch of inBatches(added)) {
-          const rows = batch.map((logged) => rowOf(id, Number(logged.id), logged.event, Boolean(ownerId)));
-          await trx.insertInto("conversationEvents").values(rows).execute();
-        }
-        if (added.length > 0) await counter.set({ seq }).execute();
+        const stored = added.length;
+        const value = await work(trx, add);
+        await storeEvents(trx, id, added.slice(stored), channel.ownerId !== null);
         return value;
       });
-      clearTimeout(channel.checkpoint);
-      channel.seq = seq;
-      channel.pending = undefined;
-      for (const logged of added) for (const watcher of channel.watchers) watcher(logged);
+      clearTimeout(slot.checkpoint);
+      slot.checkpoint = undefined;
+      for (const logged of added) channel.showStored(logged);
+      const { seq, ownerId } = channel;
+      if (added.length > 0) bus.tellOthers("appended", { conversationId: id, seq });
       if (ownerId && added.some(({ event }) => ["message", "state", "done"].includes(event.name)))
-        void this.#bus.publish("conversations", { ownerId });
+        void bus.publish("conversations", { ownerId });
       return result;
     });
   }
 
-  /** Sends an answer's text at once. It is stored within a second, and before any later event. */
+  /** Sends an answer's text at once. It is stored within a second, and before any later event of its run. */
   stream(id: string, runId: string, text: string, exposure: Exposure): void {
-    const send = (channel: Channel): void => {
-      if (!channel.pending)
-        channel.checkpoint = setTimeout(() => this.#inBackground(this.append(id, () => {})), CHECKPOINT_MS);
-      channel.pending = { runId, text: (channel.pending?.text ?? "") + text, exposure };
-      const logged: Logged = { id: idOf(channel), event: { name: "token", data: { runId, text } }, exposure };
-      for (const watcher of channel.watchers) watcher(logged);
+    const send = async (channel: Channel, slot: Slot): Promise<void> => {
+      if (channel.seq < 0) await this.#advance(this.#base.db, id, channel);
+      slot.checkpoint ??= setTimeout(() => this.#inBackground(this.append(id, () => {})), CHECKPOINT_MS);
+      const before = channel.pending?.runId === runId ? channel.pending.text : "";
+      const pending = { runId, text: before + text, exposure };
+      channel.showPending(pending);
+      this.#tell(id, channel, { pending });
     };
     this.#inBackground(this.#inOrder(id, send));
   }
 
   /** Sends an event that is not stored. */
   announce(id: string, event: ConversationEvent): Promise<void> {
-    return this.#inOrder(id, (channel) => {
-      for (const watcher of channel.watchers) watcher({ id: idOf(channel), event, exposure: undefined });
+    return this.#atEnd(id, (channel) => {
+      channel.show(event);
+      this.#tell(id, channel, { event });
     });
   }
 
-  /** Runs `read` while the log stands still. */
-  read<T>(id: string, read: (head: Head) => Promise<T>): Promise<T> {
-    return this.#inOrder(id, read);
+  #atEnd<T>(id: string, work: (channel: Channel) => T | Promise<T>): Promise<T> {
+    return this.#inOrder(id, async (channel) => {
+      await this.#advance(this.#base.db, id, channel);
+      return work(channel);
+    });
   }
 
-  /** Runs `catchUp` while the log stands still, then gives `watcher` all that follows, until `signal` aborts. */
+  /** Runs `read` while the head stands still. Other nodes may add to the log beyond it. */
+  read<T>(id: string, read: (head: Head) => Promise<T>): Promise<T> {
+    return this.#atEnd(id, read);
+  }
+
+  /** Runs `catchUp` as `read` does, then gives `watcher` all that follows the head, until `signal` aborts. */
   watch(
     id: string,
     signal: AbortSignal,
     catchUp: (head: Head) => Promise<void>,
     watcher: (logged: Logged) => void,
   ): Promise<void> {
-    return this.#inOrder(id, async (channel) => {
+    return this.#atEnd(id, async (channel) => {
       await catchUp(channel);
       if (signal.aborted) return;
       channel.watchers.add(watcher);

@@ -4,13 +4,18 @@ import type { Actor } from "../../access/actor.ts";
 import { pageOf } from "../fields.ts";
 import type { Context } from "../operation.ts";
 import { Feed, type Sink } from "../replies.ts";
-import { type Exposure, type Onlooker, present } from "./exposure.ts";
-import { type Head, idOf, type Logged } from "./log.ts";
-import { type Conversation, findConversation, openRuns, parseEvent, requireAccess } from "./records.ts";
-import { followPages } from "./used-pages.ts";
+import { type Head, idOf, type Logged } from "./channel.ts";
+import { type Onlooker, present } from "./exposure.ts";
+import { type Conversation, findConversation, openRuns, requireAccess } from "./records.ts";
+import { storedEvents, type Wanted } from "./stored-events.ts";
 
 /** A client that is further behind than this loads the turns again. */
 const REPLAY_EVENTS = 5000;
+
+function further(id: string, chars: number): string {
+  const [seq, offset = 0] = id.split(".");
+  return `${seq}.${Number(offset) + chars}`;
+}
 
 export const onlooker = ({ rights, userId }: Actor): Onlooker => ({ rights, userIds: [userId] });
 
@@ -19,32 +24,11 @@ async function eventsOf(
   { db, actor }: Context,
   conversationId: string,
   head: Head,
-  { after = 0, runIds, only }: { after?: number; runIds?: string[]; only?: EventName },
+  wanted: Omit<Wanted, "upTo">,
 ): Promise<Logged[]> {
+  const { runIds } = wanted;
   if (runIds?.length === 0) return [];
-  let events = db
-    .selectFrom("conversationEvents")
-    .select(["seq", "runId", "name", "data"])
-    .where("seq", ">", after);
-  if (only) events = events.where("name", "=", only);
-  const rows = await (runIds
-    ? events.where("runId", "in", runIds)
-    : events.where("conversationId", "=", conversationId)
-  ).execute();
-  const ids = [...new Set(rows.flatMap((row) => row.runId ?? []))];
-  const found = ids.length
-    ? await db
-        .selectFrom("runs")
-        .select(["id", "conversationId", "thread", "seq", "exposure"])
-        .where("id", "in", ids)
-        .execute()
-    : [];
-  const runs = found.map((run) => ({ ...run, exposure: JSON.parse(run.exposure) }));
-  await followPages(db, runs, actor.userId);
-  const exposures = new Map<string | null, Exposure>(runs.map((run) => [run.id, run.exposure]));
-  const logged = rows
-    .sort((a, b) => a.seq - b.seq)
-    .map((row): Logged => ({ id: `${row.seq}`, event: parseEvent(row), exposure: exposures.get(row.runId) }));
+  const logged = await storedEvents(db, conversationId, { ...wanted, upTo: head.seq, userId: actor.userId });
   if (!head.pending || runIds?.includes(head.pending.runId) === false) return logged;
   const { exposure, ...data } = head.pending;
   return [...logged, { id: idOf(head), event: { name: "token", data }, exposure }];
@@ -107,28 +91,38 @@ export function eventFeed(
   const after = Number(seq ?? 0);
   let person = onlooker(context.actor);
   let hiddenRun: string | undefined;
+  /** Provisional text that the client has, perhaps from another node, beyond what has passed through here. */
+  let ahead = Number(offset);
 
-  function send(sink: Sink, { id, event, exposure }: Logged): void {
+  function send(sink: Sink, { id, event: whole, exposure }: Logged): void {
+    let event = whole;
+    // Text that a dead node never stored will not come.
+    if (event.name === "state" && event.data.state === "running") ahead = 0;
+    if (event.name === "token" && ahead > 0) {
+      const text = event.data.text.slice(ahead);
+      ahead -= event.data.text.length - text.length;
+      if (!text) return;
+      event = { name: "token", data: { ...event.data, text } };
+    }
     if (runId && !("runId" in event.data && event.data.runId === runId)) return;
     const shown = present(event, exposure, person);
     if (!shown || (shown.name === "hidden" && shown.data.runId === hiddenRun)) return;
     if (shown.name === "hidden") hiddenRun = shown.data.runId;
-    sink.send(shown.name, shown.data, id);
+    sink.send(shown.name, shown.data, ahead > 0 ? further(id, ahead) : id);
     if (runId && shown.name === "done") sink.end();
   }
 
   async function catchUp(sink: Sink, head: Head): Promise<void> {
-    if (!runId && seq && (after > head.seq || head.seq - after > REPLAY_EVENTS))
+    if (!runId && seq && (after > head.seq || head.seq - after > REPLAY_EVENTS)) {
+      ahead = 0;
       return sink.send("reset", {}, idOf(head));
-    const runIds = runId ? [runId] : seq ? undefined : await openRuns(db, conversation.id);
-    for (const logged of await eventsOf(context, conversation.id, head, { after, runIds })) {
-      const { id, event } = logged;
-      // The client has the start of the text that followed its last stored event.
-      if (event.name === "token" && (id === `${after + 1}` || id.startsWith(`${after}.`)))
-        event.data.text = event.data.text.slice(Number(offset));
-      if (event.name !== "token" || event.data.text) send(sink, logged);
     }
-    if (runId && !(await openRuns(db, conversation.id)).includes(runId)) sink.end();
+    const runIds = runId ? [runId] : seq ? undefined : await openRuns(db, conversation.id);
+    for (const logged of await eventsOf(context, conversation.id, head, { after, runIds }))
+      send(sink, logged);
+    if (!runId || after === 0) return;
+    const ends = await storedEvents(db, conversation.id, { upTo: head.seq, runIds, only: "done" });
+    if (ends.length > 0) sink.end();
   }
 
   return new Feed({

@@ -92,16 +92,25 @@ export async function openRuns(db: Db, conversationId: string): Promise<string[]
   return rows.map((row) => row.id);
 }
 
+export const LOST = new Error("The turn was ended elsewhere, or its conversation was deleted.");
+
+/**
+ * Throws `LOST` if the run has changed hands since it was read. Every step of a run and every tool's write passes
+ * here in its own transaction, so a node that was taken for dead can add nothing. A new state frees the run.
+ */
 export async function saveRun(
   db: Db,
-  { id, exposure, progress }: RunRecord,
+  { id, holder, exposure, progress }: RunRecord,
   more: Partial<Pick<RunRecord, "state" | "answer">> = {},
 ): Promise<void> {
-  await db
+  const { numUpdatedRows } = await db
     .updateTable("runs")
     .set({ exposure: JSON.stringify(exposure), progress: JSON.stringify(progress), ...more })
+    .$if(more.state !== undefined, (query) => query.set({ holder: null }))
     .where("id", "=", id)
-    .execute();
+    .where("holder", holder === null ? "is" : "=", holder)
+    .executeTakeFirst();
+  if (!numUpdatedRows) throw LOST;
 }
 
 export async function findConversation(db: Db, id: string): Promise<Conversation> {

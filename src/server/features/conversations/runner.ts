@@ -1,23 +1,23 @@
-import { LIMITS } from "../../../shared/limits.ts";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isOpen } from "../../../shared/turns.ts";
 import type { Actor } from "../../access/actor.ts";
-import { overBudget, TurnFailure } from "../../agent/budget.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { repeat } from "../../platform/repeat.ts";
 import type { Tool } from "../operation.ts";
 import type { Services } from "../services.ts";
-import { Paused } from "./calls.ts";
+import { execute, INTERRUPTED, interrupt, STOPPED } from "./execute.ts";
+import { type HeldRun, heldRuns, passRun, stalledQueues, takeNext } from "./holding.ts";
 import type { OwnKind, RunKind } from "./kind.ts";
-import { finishRun, type NewTurn, type Outcome, queueRun } from "./lifecycle.ts";
+import { finishRun, type NewTurn, queueRun } from "./lifecycle.ts";
 import { ConversationLogs } from "./log.ts";
-import { findConversation, findRun, openRuns, parseRun, type RunRecord, saveRun } from "./records.ts";
+import { findConversation, findRun, LOST, openRuns, type RunRecord } from "./records.ts";
 import { Run } from "./run.ts";
-import { work } from "./work.ts";
 
-const STOPPED = new Error("Someone stopped the turn.");
-const ERASED = new Error("The conversation was deleted.");
-const INTERRUPTED = new TurnFailure("interrupted", "The server restarted during this turn. Try it again.");
+const SWEEP_MS = 2000;
+/** How often to look whether another node is done with a run. */
+const POLL_MS = 100;
 
-const failed = ({ code, message }: TurnFailure): Outcome => ({ status: "failed", error: { code, message } });
+type RunKey = Pick<RunRecord, "id" | "conversationId">;
 
 /** Works through each conversation's queue, one run at a time. The queues themselves are in the database. */
 export class Runner {
@@ -28,24 +28,26 @@ export class Runner {
   readonly #services: () => Services;
   readonly #queues = new Map<string, Promise<void>>();
   readonly #working = new Map<string, { controller: AbortController; ended: Promise<void> }>();
-  readonly #locks = new Set<string>();
+  /** Runs that this node is taking, or undoing. */
+  readonly #claimed = new Set<string>();
+  #sweeping: ReturnType<typeof repeat> | undefined;
   #closed = false;
+  #isOver = false;
 
-  constructor(base: Pick<Services, "db" | "bus" | "log">, services: () => Services) {
+  constructor(base: Pick<Services, "db" | "bus" | "log" | "node">, services: () => Services) {
     this.logs = new ConversationLogs(base);
     this.#services = services;
   }
 
-  /** Fails the runs that the last process left running, and goes on with those that it left waiting. */
   async start(tools: readonly Tool[], kinds: Record<string, RunKind | OwnKind>): Promise<void> {
+    const { bus, log } = this.#services();
     this.#kinds = kinds;
     this.tools = tools;
-    this.#services().bus.subscribe("erased", () => this.#abandonErased());
-    const runs = this.#services().db.selectFrom("runs");
-    for (const run of (await runs.selectAll().where("state", "=", "running").execute()).map(parseRun))
-      await this.#interrupt(run);
-    const waiting = await runs.select("conversationId").where("state", "=", "queued").execute();
-    for (const { conversationId } of waiting) this.wake(conversationId);
+    for (const topic of ["erased", "stop"] as const)
+      bus.subscribe(topic, async () => void (await this.#obey()));
+    await this.#sweep();
+    const report = (err: unknown): void => log.error({ err }, "Abandoned turns could not be looked for");
+    this.#sweeping = repeat(SWEEP_MS, () => this.#sweep(), report);
   }
 
   /** A turn that names no kind is an AI_CHAT page's. */
@@ -60,18 +62,46 @@ export class Runner {
     return kind && "answer" in kind ? kind : undefined;
   }
 
-  #interrupt(run: RunRecord): Promise<void> {
-    return this.logs.append(run.conversationId, (trx, add) =>
-      this.#ownKind(run)
-        ? saveRun(trx, run, { state: "queued" })
-        : finishRun(trx, add, run, failed(INTERRUPTED)),
-    );
+  /** Lets go of runs that are no longer this node's, and stops those that it is asked to. Gives all held runs. */
+  async #obey(): Promise<HeldRun[]> {
+    const { db, node } = this.#services();
+    const working = [...this.#working];
+    const held = await heldRuns(db);
+    const own = new Map(held.filter(({ holder }) => holder === node.id).map((run) => [run.id, run]));
+    for (const [id, { controller }] of working) {
+      if (!own.has(id)) controller.abort(LOST);
+      else if (own.get(id)?.stopping) controller.abort(STOPPED);
+    }
+    return held;
+  }
+
+  /** Ends what a dead node or an outage has left running, and goes on with what it has left waiting. */
+  async #sweep(): Promise<void> {
+    const { db, node } = this.#services();
+    const isAbandoned = ({ id, holder, leased }: HeldRun): boolean =>
+      holder === node.id ? !this.#working.has(id) && !this.#claimed.has(id) : leased === null;
+    for (const { id, conversationId } of (await this.#obey()).filter(isAbandoned)) {
+      await this.logs.append(conversationId, async (trx, add) => {
+        if (!(await heldRuns(trx, id)).some(isAbandoned)) return;
+        const run = await findRun(trx, id);
+        if (run.state === "running") await interrupt(trx, add, run, this.#ownKind(run));
+        else await passRun(trx, id, run.holder, null);
+      });
+    }
+    for (const id of await stalledQueues(db)) if (!this.#queues.has(id)) void this.wake(id);
+  }
+
+  /** Starts no more runs, and resolves once those at work have ended or paused. */
+  async drain(): Promise<void> {
+    this.#closed = true;
+    await Promise.all(this.#queues.values());
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
+    const drained = this.drain();
+    this.#isOver = true;
     for (const { controller } of this.#working.values()) controller.abort(INTERRUPTED);
-    await Promise.all(this.#queues.values());
+    await Promise.all([drained, this.#sweeping?.stop()]);
   }
 
   /** Gives the run's id once the message is stored. */
@@ -79,32 +109,47 @@ export class Runner {
     const runId = await this.logs.append(conversationId, (trx, add) =>
       queueRun(trx, add, conversationId, actor, turn),
     );
-    this.wake(conversationId);
+    void this.wake(conversationId);
     return runId;
   }
 
-  /** Gives the next queued run its turn, and resolves when that and all before it have ended or paused. */
+  /** Works through a conversation's queue, unless another node is doing so. */
   wake(conversationId: string): Promise<void> {
     const next = (this.#queues.get(conversationId) ?? Promise.resolve())
-      .then(() => this.#takeNext(conversationId))
-      .catch((err: unknown) => this.#services().log.error({ err }, "A turn could not be stored"))
+      .then(async () => {
+        while (await this.#runNext(conversationId));
+      })
+      .catch((err: unknown) => {
+        if (err !== LOST) this.#services().log.error({ err }, "A turn could not be stored");
+      })
       .finally(() => this.#queues.get(conversationId) === next && this.#queues.delete(conversationId));
     this.#queues.set(conversationId, next);
     return next;
   }
 
+  /** Resolves when a run has ended or paused, on whichever node, or when this one stops. */
+  async settle({ id, conversationId }: RunKey): Promise<void> {
+    await this.wake(conversationId);
+    while (!this.#closed && ["queued", "running"].includes((await findRun(this.#services().db, id)).state))
+      await sleep(POLL_MS);
+  }
+
   /** Resolves once the run has ended, whatever state it was in. */
-  async stop({ id, conversationId }: Pick<RunRecord, "id" | "conversationId">): Promise<void> {
+  async stop({ id, conversationId }: RunKey): Promise<void> {
     for (;;) {
-      const working = await this.logs.append(conversationId, async (trx, add) => {
+      const isRunning = await this.logs.append(conversationId, async (trx, add) => {
         const run = await findRun(trx, id);
-        const found = this.#working.get(id);
-        if (!found && isOpen(run.state)) await finishRun(trx, add, run, { status: "stopped" });
-        return found;
+        if (run.state !== "running" && isOpen(run.state))
+          await finishRun(trx, add, run, { status: "stopped" });
+        if (run.state === "running" && !run.stopping)
+          await trx.updateTable("runs").set({ stopping: 1 }).where("id", "=", id).execute();
+        return run.state === "running";
       });
-      if (!working) return;
-      working.controller.abort(STOPPED);
-      await working.ended;
+      if (!isRunning) return;
+      const working = this.#working.get(id);
+      if (working) working.controller.abort(STOPPED);
+      else this.#services().bus.tellOthers("stop", {});
+      await (working?.ended ?? sleep(POLL_MS));
     }
   }
 
@@ -116,90 +161,38 @@ export class Runner {
 
   /** Runs work on a finished turn, such as its undo, that must not run twice at once. */
   async alone<T>(runId: string, task: () => Promise<T>): Promise<T> {
-    if (this.#locks.has(runId)) throw new Refusal("conflict", "This turn is being undone already.");
-    this.#locks.add(runId);
-    return task().finally(() => this.#locks.delete(runId));
-  }
-
-  /** A run whose chat has been deleted for good has nowhere to answer, and lets go of its model. */
-  async #abandonErased(): Promise<void> {
-    for (const [id, { controller }] of [...this.#working]) {
-      const run = await this.#services()
-        .db.selectFrom("runs")
-        .select("id")
-        .where("id", "=", id)
-        .executeTakeFirst();
-      if (!run) controller.abort(ERASED);
-    }
-  }
-
-  async #takeNext(conversationId: string): Promise<void> {
-    if (this.#closed) return;
-    const controller = new AbortController();
-    let end = (): void => {};
-    const ended = new Promise<void>((resolve) => {
-      end = resolve;
-    });
-    let runId = "";
+    const { db, node } = this.#services();
+    const busy = new Refusal("conflict", "This turn is being undone already.");
+    if (this.#claimed.has(runId)) throw busy;
+    this.#claimed.add(runId);
     try {
-      const run = await this.logs.append(conversationId, async (trx, add) => {
-        const row = await trx
-          .selectFrom("runs")
-          .selectAll()
-          .where("state", "=", "queued")
-          .where("conversationId", "=", conversationId)
-          .orderBy("seq")
-          .limit(1)
-          .executeTakeFirst();
-        if (!row || this.#closed) return undefined;
-        runId = row.id;
-        this.#working.set(runId, { controller, ended });
-        await trx.updateTable("runs").set({ state: "running" }).where("id", "=", runId).execute();
-        add({ name: "state", data: { runId, state: "running" } });
-        const conversation = await findConversation(trx, conversationId);
-        return new Run(this.#services(), conversation, parseRun(row), controller.signal);
-      });
-      if (run) await this.#execute(run, controller);
+      if (!(await passRun(db, runId, null, node.id))) throw busy;
+      return await task().finally(() => passRun(db, runId, node.id, null));
     } finally {
-      this.#working.delete(runId);
-      end();
+      this.#claimed.delete(runId);
     }
   }
 
-  async #execute(run: Run, controller: AbortController): Promise<void> {
-    const { record, signal } = run;
-    const { spent } = record.progress;
-    const { minutes } = LIMITS.turn;
-    const started = Date.now();
-    const timeUp = (): void => controller.abort(overBudget(`${minutes} minutes`));
-    const timer = setTimeout(timeUp, minutes * 60_000 - spent.milliseconds);
-    const error = await (this.#ownKind(record)?.answer(run) ?? work(run, run.assignment)).then(
-      () => undefined,
-      (thrown: unknown) => (signal.aborted && !(thrown instanceof Paused) ? signal.reason : thrown),
-    );
-    clearTimeout(timer);
-    if (signal.reason === ERASED) return;
-    spent.milliseconds += Date.now() - started;
-
-    if (error === INTERRUPTED) return this.#interrupt(record);
-    const { card } = record.progress;
-    if (!card) {
-      const outcome = this.#outcomeOf(error);
-      return this.logs.append(record.conversationId, (trx, add) => finishRun(trx, add, record, outcome));
-    }
-    const { confirmId, reason, summary } = card;
-    run.tell({ name: "state", data: { runId: record.id, state: "paused" } });
-    run.tell({ name: "confirm", data: { runId: record.id, confirmId, reason, summary } });
-    await run.commit({ state: "paused" });
-  }
-
-  #outcomeOf(error: unknown): Outcome {
-    if (error === undefined) return { status: "completed" };
-    if (error === STOPPED) return { status: "stopped" };
-    if (error instanceof TurnFailure) return failed(error);
-    if (error instanceof Refusal)
-      return failed(new TurnFailure(error.status < 500 ? "forbidden" : "internal", error.message));
-    this.#services().log.error({ err: error }, "A turn failed");
-    return failed(new TurnFailure("internal", "Something went wrong on the server. Its log says more."));
+  /** False if there was nothing for this node to do. */
+  async #runNext(conversationId: string): Promise<boolean> {
+    if (this.#closed) return false;
+    const services = this.#services();
+    const controller = new AbortController();
+    let runId = "";
+    const run = await this.logs
+      .append(conversationId, async (trx, add) => {
+        const record = await takeNext(trx, add, conversationId, services.node.id);
+        if (!record) return undefined;
+        runId = record.id;
+        this.#claimed.add(runId);
+        return new Run(services, await findConversation(trx, conversationId), record, controller.signal);
+      })
+      .finally(() => this.#claimed.delete(runId));
+    if (!run) return false;
+    if (this.#isOver) controller.abort(INTERRUPTED);
+    const executing = execute(run, controller, this.#ownKind(run.record));
+    this.#working.set(runId, { controller, ended: executing.catch(() => {}) });
+    await executing.finally(() => this.#working.delete(runId));
+    return true;
   }
 }

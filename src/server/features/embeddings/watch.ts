@@ -78,16 +78,19 @@ export function watchChanges({ db, bus, jobs, log }: Services): Watcher {
     note(() => {
       for (const id of documentIds) changes.documentIds.add(id);
     });
-  bus.subscribe("edited", ({ documentIds }) => edited(documentIds));
+  bus.subscribe("edited", ({ documentIds }) => edited(documentIds), "here");
   for (const topic of ["tree", "files"] as const)
-    bus.subscribe(topic, ({ driveId }) => note(() => changes.driveIds.add(driveId)));
+    bus.subscribe(topic, ({ driveId }) => note(() => changes.driveIds.add(driveId)), "here");
   // A drive's switches are told of as a change of access.
   for (const topic of ["models", "access"] as const)
-    bus.subscribe(topic, () => note(() => Object.assign(changes, { all: true })));
-  bus.subscribe("erased", () => note(() => Object.assign(changes, { erased: true })));
+    bus.subscribe(topic, () => note(() => Object.assign(changes, { all: true })), "here");
+  bus.subscribe("erased", () => note(() => Object.assign(changes, { erased: true })), "here");
+  const start = async (): Promise<void> => note(() => Object.assign(changes, { all: true, erased: true }));
+  // A node that has died leaves every topic in doubt, and took with it what it had gathered.
+  bus.onMissed(["files"], start);
   return {
     edited,
-    start: async () => note(() => Object.assign(changes, { all: true, erased: true })),
+    start,
     close() {
       closed = true;
       clearTimeout(timer);

@@ -20,7 +20,7 @@ export function keepStorageTidy(services: Services): () => Promise<void> {
       .then(() => sweepBlobs(services))
       .catch((err: unknown) => services.log.error({ err }, "Storage could not be freed"));
   };
-  const unsubscribe = services.bus.subscribe("erased", sweep);
+  const unsubscribe = services.bus.subscribe("erased", sweep, "here");
   const timer = setInterval(sweep, EVERY_MS).unref();
   sweep();
   return () => {

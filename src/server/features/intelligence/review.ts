@@ -66,9 +66,9 @@ export function reviewJob(services: Services): JobKind {
     );
     jobs.wake("review");
   };
-  bus.subscribe("models", reviewAll);
+  bus.subscribe("models", reviewAll, "here");
   // What a model saw in an image goes with the image's last copy.
-  bus.subscribe("erased", async () => {
+  const forgetErased = async (): Promise<void> => {
     await db
       .deleteFrom("imageDescriptions")
       .where((eb) =>
@@ -82,7 +82,8 @@ export function reviewJob(services: Services): JobKind {
         ),
       )
       .execute();
-  });
+  };
+  bus.subscribe("erased", forgetErased, "here");
   return {
     name: "review",
     concurrency: 1,

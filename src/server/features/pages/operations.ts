@@ -193,6 +193,11 @@ export const pageOperations = [
             if (ownerId === actor.userId) sink.send("conversations", {});
           });
           sink.signal.addEventListener("abort", stop);
+          sink.signal.addEventListener("abort", bus.onMissed(["tree", "files"], notify));
+          sink.signal.addEventListener(
+            "abort",
+            bus.onMissed(["conversations"], () => sink.send("conversations", {})),
+          );
           for (const topic of ["tree", "files"] as const) {
             const unsubscribe = bus.subscribe(topic, ({ driveId, scopeIds }) => {
               if (scopeIds.some((scopeId) => rights.has(scopeId))) sink.send(topic, { driveId });

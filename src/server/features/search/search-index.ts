@@ -61,9 +61,9 @@ export class SearchIndex {
     this.#db = db;
     this.#log = log;
     // Every search catches up first, so there is no need to follow people's typing closely.
-    bus.subscribe("edited", () => this.#schedule(Math.max(this.#restMs, REST_MS.whileTyping)));
-    bus.subscribe("tree", () => this.#schedule());
-    bus.subscribe("files", () => this.#schedule());
+    bus.subscribe("edited", () => this.#schedule(Math.max(this.#restMs, REST_MS.whileTyping)), "here");
+    bus.subscribe("tree", () => this.#schedule(), "here");
+    bus.subscribe("files", () => this.#schedule(), "here");
     this.#schedule();
   }
 

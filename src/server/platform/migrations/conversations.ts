@@ -50,6 +50,10 @@ export interface ConversationTables {
     summary: string | null;
     /** How later turns' models are told of it: a retried one that changed nothing is left out. */
     fate: "retried" | "undone" | null;
+    /** The node that is running it, or undoing it. */
+    holder: string | null;
+    /** Its holder is asked to stop it. */
+    stopping: Flag;
     createdAt: number;
   };
   /** The model's transcript. `callId` is empty, or names the call that consulted another agent. */

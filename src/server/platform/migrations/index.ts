@@ -13,6 +13,7 @@ import { library } from "./library.ts";
 import { listing } from "./listing.ts";
 import { media } from "./media.ts";
 import { models } from "./models.ts";
+import { nodes } from "./nodes.ts";
 import { pages } from "./pages.ts";
 import { panel } from "./panel.ts";
 import { search } from "./search.ts";
@@ -42,6 +43,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   panel,
   usage,
   audit,
+  nodes,
 };
 
 export const isKnownMigration = (name: string): boolean => Object.hasOwn(MIGRATIONS, name);

@@ -1,7 +1,8 @@
 import type { Message, Sender } from "../../../../shared/conversations.ts";
 import type { ChatMessage, ChatUpdate } from "../../../../shared/studies/participation.ts";
 import { type Db, isoTime } from "../../../platform/database.ts";
-import type { Add, Head } from "../../conversations/log.ts";
+import type { Head } from "../../conversations/channel.ts";
+import type { Add } from "../../conversations/log.ts";
 import { parseEvent, parseRun } from "../../conversations/records.ts";
 import type { Services } from "../../services.ts";
 
@@ -55,13 +56,15 @@ export const parseMessage = ({ data }: { data: string }): ChatMessage => chatMes
 async function unfinished(
   db: Db,
   roomId: string,
-  { pending }: Head,
+  { seq, pending }: Head,
 ): Promise<{ senderId: string; text: string } | undefined> {
   const runs = db.selectFrom("runs").selectAll().where("state", "=", "running");
   const row = await runs.where("conversationId", "=", roomId).executeTakeFirst();
   if (!row) return undefined;
   const tokens = db.selectFrom("conversationEvents").select(["name", "data"]).where("name", "=", "token");
-  const events = (await tokens.where("runId", "=", row.id).orderBy("seq").execute()).map(parseEvent);
+  const events = (
+    await tokens.where("runId", "=", row.id).where("seq", "<=", seq).orderBy("seq").execute()
+  ).map(parseEvent);
   const text =
     events.map(({ name, data }) => (name === "token" ? data.text : "")).join("") + (pending?.text ?? "");
   return { senderId: parseRun(row).request.agentId, text };
@@ -81,6 +84,7 @@ export function followRoom(
     async (head) => {
       const rows = await selectMessages(db)
         .where("roomId", "=", roomId)
+        .where("studyMessages.seq", "<=", head.seq)
         .orderBy("studyMessages.seq")
         .execute();
       const writing = await unfinished(db, roomId, head);

@@ -14,14 +14,14 @@ const LEASE_MS = 3 * RENEW_MS;
 /** Records which participants are connected to this server. Its records lapse if it dies. */
 export class Presence {
   readonly #services: Services;
-  readonly #ids = new Set<string>();
+  readonly #ids = new Map<string, () => void>();
 
   constructor(services: Services) {
     this.#services = services;
   }
 
-  /** Gives the function that records their leaving. */
-  async arrive({ id: sessionId, row }: Session): Promise<() => Promise<void>> {
+  /** Gives the function that records their leaving. If their record is `lost` in an outage, they must arrive again. */
+  async arrive({ id: sessionId, row }: Session, lost: () => void): Promise<() => Promise<void>> {
     const id = newId();
     await changeStudy(this.#services, row.studyId, async (change) => {
       const session = await change.session(sessionId);
@@ -32,7 +32,7 @@ export class Presence {
       change.touch(session);
       await settle(change, session, true);
     });
-    this.#ids.add(id);
+    this.#ids.set(id, lost);
     return async () => {
       this.#ids.delete(id);
       await this.#remove((trx) =>
@@ -52,7 +52,7 @@ export class Presence {
     return rows.map(({ sessionId }) => sessionId);
   }
 
-  /** One server runs a database, so all who were connected before it started have been cut off. */
+  /** For a server that runs alone: all who were connected before it started have been cut off. */
   forgetEarlier(): Promise<void> {
     return this.renew(Date.now() + LEASE_MS - 1);
   }
@@ -60,12 +60,16 @@ export class Presence {
   /** Extends this server's records, and ends those that have lapsed by `now`. */
   async renew(now = Date.now()): Promise<void> {
     const { db } = this.#services;
-    for (const ids of inBatches([...this.#ids]))
-      await db
+    for (const ids of inBatches([...this.#ids.keys()])) {
+      const renewed = await db
         .updateTable("studyPresence")
         .set({ until: Date.now() + LEASE_MS })
         .where("id", "in", ids)
+        .returning("id")
         .execute();
+      const kept = new Set(renewed.map(({ id }) => id));
+      for (const id of ids) if (!kept.has(id)) this.#ids.get(id)?.();
+    }
     await this.#remove((trx) =>
       trx.deleteFrom("studyPresence").where("until", "<=", now).returning("sessionId").execute(),
     );

@@ -32,15 +32,17 @@ async function audienceOf(context: Context, input: z.output<typeof Whose>): Prom
 
 function tellOfChanges({ bus }: Context, id: string, sink: Sink): void {
   let due = false;
-  const stop = bus.subscribe("study", ({ studyId }) => {
-    if (studyId !== id || due) return;
+  const changed = (): void => {
+    if (due) return;
     due = true;
     setTimeout(() => {
       due = false;
       sink.send("changed", {});
     }, COALESCE_MS).unref();
-  });
+  };
+  const stop = bus.subscribe("study", ({ studyId }) => (studyId === id ? changed() : undefined));
   sink.signal.addEventListener("abort", stop);
+  sink.signal.addEventListener("abort", bus.onMissed(["study"], changed));
 }
 
 export const monitorOperations = [
