@@ -3,6 +3,8 @@ import { defineConfig } from "vitest/config";
 const server = ["src/server/**/*.test.ts", "test/**/*.test.ts"];
 // These touch no database, so they run once.
 const pure = ["src/{shared,web}/**/*.test.ts", "src/server/**/*.unit.test.ts"];
+// These start several servers, so they run last, one file at a time.
+const cluster = ["test/cluster/**/*.test.ts"];
 // These only end a test that hangs. None is a claim about speed, so they allow for a busy machine.
 const timeouts = {
   testTimeout: 90_000,
@@ -15,13 +17,23 @@ export default defineConfig({
     maxWorkers: 2,
     projects: [
       { test: { name: "unit", include: pure, ...timeouts } },
-      { test: { name: "sqlite", include: server, exclude: pure, ...timeouts } },
+      { test: { name: "sqlite", include: server, exclude: [...pure, ...cluster], ...timeouts } },
       {
         test: {
           name: "postgres",
           include: process.env.TEST_POSTGRES_URL ? server : ["test/postgres-absent.ts"],
-          exclude: pure,
+          exclude: [...pure, ...cluster],
           env: { TEST_DIALECT: "postgres" },
+          ...timeouts,
+        },
+      },
+      {
+        test: {
+          name: "cluster",
+          include: cluster,
+          env: { TEST_DIALECT: "postgres" },
+          maxWorkers: 1,
+          sequence: { groupOrder: 1 },
           ...timeouts,
         },
       },

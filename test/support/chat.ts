@@ -4,7 +4,7 @@ import type { ConversationEvent, EventData, EventName, NewMessage } from "../../
 import type { Caller } from "./people.ts";
 
 /** Collects a stream's events as they come, until it ends, `close` is called or the test is over. */
-export function listen(response: Response) {
+export function listen(response: Response, onEvent = (_: ConversationEvent & { id: string }) => {}) {
   const events: (ConversationEvent & { id: string })[] = [];
   const stop = new AbortController();
   let rest = "";
@@ -14,7 +14,10 @@ export function listen(response: Response) {
       rest = blocks.pop() ?? "";
       for (const block of blocks) {
         const [, id = "", name, data] = /^(?:id: (.*)\n)?event: (.*)\ndata: (.*)$/s.exec(block) ?? [];
-        if (data) events.push({ id, name, data: JSON.parse(data) } as (typeof events)[number]);
+        if (!data) continue;
+        const event = { id, name, data: JSON.parse(data) } as (typeof events)[number];
+        events.push(event);
+        onEvent(event);
       }
     },
   });

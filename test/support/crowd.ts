@@ -46,48 +46,41 @@ function tally(values) {
 }
 const spread = (values) => Math.max(...tally(values).values()) - Math.min(...tally(values).values());
 
-/**
- * People arrive at a group study by its public link, and the server is killed once half have come. Gives what
- * the exported data says, with each count of faults.
- */
-export async function runCrowd({ people, arrivalMs, timeoutSeconds, env }) {
-  const server = await serverProcess(env);
-  const { url } = server;
+/** A group study on any server. Each `arrive` walks one person through it; `report` reads the exported data. */
+export async function openCrowd(owner, timeoutSeconds) {
+  const { url } = owner;
   // y-websocket listens for the exit once for each workspace.
   process.setMaxListeners(0);
-  try {
-    const owner = await join(server.setupUrl, "Owner");
-    const { id, configId } = await owner.api("POST /api/studies", {
-      source: JSON.stringify(study(timeoutSeconds)),
-    });
-    const sent = [];
-    const walk = async (index) => {
-      await setTimeout((index * arrivalMs) / people);
-      if (index === Math.floor(people / 2)) await server.stop("SIGKILL").then(() => server.start());
-      const entry = { configId, key: `participant-number-${index}` };
-      const me = new Participant(
-        { url, WebSocket },
-        await persistently(() => createClient({ url })("POST /api/participate/{configId}", entry)),
-      );
-      const say = me.say.bind(me);
-      me.say = (...given) => {
-        const message = say(...given);
-        sent.push(message.id);
-        return message;
-      };
-      const walker = new Walker(me, {
-        url,
-        random: prng.create(index),
-        isAlone: () => false,
-        visited() {},
-        noted() {},
-      });
-      return walker.walk().finally(() => me.close());
-    };
-    const stuck = (await Promise.all(Array.from({ length: people }, (_, index) => walk(index)))).filter(
-      Boolean,
+  const { id, configId } = await owner.api("POST /api/studies", {
+    source: JSON.stringify(study(timeoutSeconds)),
+  });
+  const sent = [];
+  const walks = [];
+  const walk = async (index) => {
+    const entry = { configId, key: `participant-number-${index}` };
+    const me = new Participant(
+      { url, WebSocket },
+      await persistently(() => createClient({ url })("POST /api/participate/{configId}", entry)),
     );
+    const say = me.say.bind(me);
+    me.say = (...given) => {
+      const message = say(...given);
+      sent.push(message.id);
+      return message;
+    };
+    const walker = new Walker(me, {
+      url,
+      random: prng.create(index),
+      isAlone: () => false,
+      visited() {},
+      noted() {},
+    });
+    return walker.walk().finally(() => me.close());
+  };
 
+  async function report() {
+    const stuck = (await Promise.all(walks)).filter(Boolean);
+    const people = walks.length;
     const read = (file) =>
       owner.api("GET /api/studies/{studyId}/export", { studyId: id, file, format: "json" });
     const of = (messages, type) => messages.filter(({ senderType }) => senderType === type);
@@ -129,6 +122,22 @@ export async function runCrowd({ people, arrivalMs, timeoutSeconds, env }) {
         workspacesLostOrDoubled: Math.abs(documents.length - groups.size),
       },
     };
+  }
+  return { arrive: () => walks[walks.push(walk(walks.length)) - 1], report };
+}
+
+/** People arrive by the study's public link, and the server is killed once half have come. */
+export async function runCrowd({ people, arrivalMs, timeoutSeconds, env }) {
+  const server = await serverProcess(env);
+  try {
+    const crowd = await openCrowd(await join(server.setupUrl, "Owner"), timeoutSeconds);
+    const arrive = async (index) => {
+      await setTimeout((index * arrivalMs) / people);
+      if (index === Math.floor(people / 2)) await server.stop("SIGKILL").then(() => server.start());
+      return crowd.arrive();
+    };
+    await Promise.all(Array.from({ length: people }, (_, index) => arrive(index)));
+    return await crowd.report();
   } finally {
     await server.remove();
   }

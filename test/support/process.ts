@@ -23,7 +23,7 @@ export async function runCli(
   return { code, ...output };
 }
 
-async function serve(dataDir: string, port: string, env: Record<string, string>) {
+export async function serve(dataDir: string, port: string, env: Record<string, string>) {
   const child = spawn(process.execPath, [CLI, "serve", "--data", dataDir, "--port", port], {
     env,
     stdio: ["ignore", "pipe", "inherit"],

@@ -1,28 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { s3Client } from "../../src/server/platform/s3.ts";
+import { findProgram, freePorts } from "./programs.ts";
 
 /** SeaweedFS's program, if there is one. Pass it and `NO_WEED` to `suiteNeeding`. */
-export const WEED = [
-  process.env.WEED_PATH ?? "",
-  ...(process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "weed")),
-].find((path) => existsSync(path));
+export const WEED = findProgram("weed", process.env.WEED_PATH);
 export const NO_WEED = "Install SeaweedFS, and put `weed` on PATH or name it in WEED_PATH.";
 
 const PORTS = ["master", "volume", "filer", "s3"].flatMap((part) => [`${part}.port`, `${part}.port.grpc`]);
-
-async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
-  return ports;
-}
 
 /** A real S3 server on loopback, with one empty bucket. `env` makes Coterie store its files there. Call `stop`. */
 export async function startS3(triesLeft = 3): Promise<Awaited<ReturnType<typeof tryS3>>> {

@@ -53,15 +53,17 @@ export class Channel implements Head {
   showStored({ id, event, exposure }: Logged): void {
     const { name, data } = event;
     this.seq = Number(id);
-    if (name !== "token" && name !== "done" && name !== "state") return this.show(event, exposure);
-    this.#settledAt = this.seq;
-    const pending = this.pending?.runId === data.runId ? this.pending : undefined;
-    if (pending) this.pending = undefined;
-    if (name !== "token") return this.show(event, exposure);
-    const shown = pending?.text ?? "";
-    if (pending && shown.length > data.text.length)
-      this.pending = { ...pending, text: shown.slice(data.text.length) };
-    if (data.text.length > shown.length)
+    let shown = "";
+    if (name === "token" || name === "done" || name === "state") {
+      this.#settledAt = this.seq;
+      if (this.pending?.runId === data.runId) {
+        shown = this.pending.text;
+        const rest = name === "token" ? shown.slice(data.text.length) : "";
+        this.pending = rest ? { ...this.pending, text: rest } : undefined;
+      }
+    }
+    if (name !== "token") this.show(event, exposure);
+    else if (data.text.length > shown.length)
       this.show({ name, data: { ...data, text: data.text.slice(shown.length) } }, exposure);
   }
 
