@@ -1,7 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readSettings } from "../server/platform/settings.ts";
+
 import { backUp, restore } from "./backup.ts";
-import { pipedSecret } from "./terminal.ts";
+import { pipedSecret, print } from "./terminal.ts";
 
 const DRAIN_MS = 20_000;
 
@@ -58,6 +59,27 @@ async function addUser({
   );
 }
 
+async function recoverUser({
+  data,
+  email,
+  json,
+}: {
+  data: string;
+  email: string;
+  json?: boolean;
+}): Promise<void> {
+  const settings = readSettings(data, process.env);
+  const { issueRecoveryLink } = await import("../server/offline.ts");
+  const link = await issueRecoveryLink(settings, {
+    email,
+    origin: settings.publicUrl ?? "http://127.0.0.1:3000",
+  });
+  const guess = settings.publicUrl
+    ? []
+    : ["", "If the server has another address, put that in front of /join."];
+  print(json, link, [`This link signs ${email} in once, within a day:`, "", `  ${link.url}`, ...guess]);
+}
+
 /** The commands that run where the data is. They alone load the server's code. */
 export function addHostCommands(program: Command): void {
   program
@@ -67,9 +89,15 @@ export function addHostCommands(program: Command): void {
     .option("--host <host>", "the address to listen on", "127.0.0.1")
     .addOption(dataOption())
     .action(serve);
-  program
-    .command("user")
-    .description("manage members from the server's machine")
+  const user = program.command("user").description("manage members from the server's machine");
+  user
+    .command("recover")
+    .description("print a one-time link that signs a member in, even when password sign-in is off")
+    .requiredOption("--email <email>", "their email address")
+    .option("--json", "print the link as JSON")
+    .addOption(dataOption())
+    .action(recoverUser);
+  user
     .command("add")
     .description("add a member to the first workspace, whether or not the server runs")
     .requiredOption("--email <email>", "their email address")

@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { createClient, type Input } from "../shared/client.ts";
+import { createClient, type Input, type Output } from "../shared/client.ts";
 import { clientOf, saveLogin, serverUrl, talkingTo } from "./connection.ts";
 import { ask, pipedSecret, print } from "./terminal.ts";
 
@@ -34,8 +34,20 @@ async function makeKey(url: string, email: string, password: string, scopes: str
   }
 }
 
-async function obtainKey(url: string, options: Options): Promise<string> {
+async function obtainKey(
+  url: string,
+  options: Options,
+  { sso, passwords }: Output<"GET /api/auth/status">,
+): Promise<string> {
   if (options.keyStdin) return pipedSecret();
+  const advice = `sign in with a browser, make an API key at ${url}/settings/keys, and`;
+  if (!passwords) {
+    if (options.email || !process.stdin.isTTY)
+      throw new Error(`This server takes no passwords: ${advice} give it with --key-stdin.`);
+    console.error(`This server takes no passwords: ${advice} paste it here.`);
+    return ask("API key: ", "--key-stdin", { secret: true });
+  }
+  if (sso && !options.email) console.error(`If you use single sign-on, ${advice} use that.`);
   if (options.passwordStdin && !options.email) throw new Error("--password-stdin needs --email.");
   const email = options.email ?? (await ask("Email (or Enter to paste an API key): ", FLAGS)).trim();
   if (!email) return ask("API key: ", FLAGS, { secret: true });
@@ -51,8 +63,8 @@ export async function login(options: Options): Promise<void> {
   );
   await talkingTo(url, async () => {
     // A wrong address shows before anyone types a password for it.
-    await createClient({ url })("GET /api/auth/status");
-    const key = (await obtainKey(url, options)).trim();
+    const status = await createClient({ url })("GET /api/auth/status");
+    const key = (await obtainKey(url, options, status)).trim();
     if (!/^[!-~]+$/.test(key)) throw new Error("That is not an API key.");
     const { user } = await clientOf({ url, key })("GET /api/me");
     const file = await saveLogin({ url, key });

@@ -31,6 +31,7 @@ import { trashOperations } from "./features/pages/trash.ts";
 import { panelOperations } from "./features/panel/operations.ts";
 import { searchOperations } from "./features/search/operations.ts";
 import { sourceOperations } from "./features/sources/operations.ts";
+import { ssoOperations } from "./features/sso/operations.ts";
 import { studyDataOperations } from "./features/studies/data/operations.ts";
 import { participantOperations } from "./features/studies/flow/operations.ts";
 import { monitorOperations } from "./features/studies/monitor/operations.ts";
@@ -43,6 +44,7 @@ import { usageOperations } from "./features/usage/operations.ts";
 const all = [
   ...sessionOperations,
   ...linkOperations,
+  ...ssoOperations,
   ...keyOperations,
   ...workspaceOperations,
   ...driveOperations,

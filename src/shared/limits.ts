@@ -80,6 +80,7 @@ export const LIMITS = {
   ask: { files: 20, seconds: 60 },
   usage: { days: 366, capTokens: 1e12 },
   passwordChars: { min: 8, max: 256 },
+  sso: { minutes: 15, providerSeconds: 10, requests: { attempts: 2000, minutes: 10 } },
   chatMessageChars: 100_000,
   systemPromptChars: 50_000,
   panel: {

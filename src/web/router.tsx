@@ -19,7 +19,10 @@ import { DialogHost } from "./ui/dialogs.tsx";
 import { LoadingState } from "./ui/states.tsx";
 
 const text = (value: unknown): string | undefined => (typeof value === "string" && value ? value : undefined);
-const withNext = (search: Record<string, unknown>): { next?: string } => ({ next: text(search.next) });
+const signingIn = (search: Record<string, unknown>): { next?: string; problem?: string } => ({
+  next: text(search.next),
+  problem: text(search.problem),
+});
 
 const root = createRootRoute({
   component: () => (
@@ -44,8 +47,13 @@ const inLayout = { getParentRoute: () => layout };
 const Settings = lazyRouteComponent(() => import("./features/settings/Settings.tsx"));
 
 const routeTree = root.addChildren([
-  createRoute({ getParentRoute: () => root, path: "sign-in", validateSearch: withNext, component: SignIn }),
-  createRoute({ getParentRoute: () => root, path: "join/$token", component: Join }),
+  createRoute({ getParentRoute: () => root, path: "sign-in", validateSearch: signingIn, component: SignIn }),
+  createRoute({
+    getParentRoute: () => root,
+    path: "join/$token",
+    validateSearch: signingIn,
+    component: Join,
+  }),
   member.addChildren([
     createRoute({
       getParentRoute: () => member,

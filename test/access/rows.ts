@@ -65,6 +65,8 @@ const provider = (world: World) => ({
 export const ROWS: Record<string, Row> = {
   get_status: ["anyone", []],
   sign_in: ["anyone", [], ({ owner }) => ({ email: owner.email, password: PASSWORD })],
+  start_sso: ["anyone", []],
+  finish_sso: ["anyone", []],
   get_link: ["anyone", [], (world) => world.invitation()],
   use_link: [
     "anyone",

@@ -20,6 +20,9 @@ export interface Http {
   header(name: string): string | undefined;
   /** Adds to the answer, be it a result or a refusal. */
   setHeaders(headers: Record<string, string | number>): void;
+  cookie(name: string): string | undefined;
+  /** Sets a cookie that scripts cannot read; for 0 seconds, removes it. */
+  setCookie(name: string, value: string, seconds: number): void;
   session: string | undefined;
   /** Signs the browser in, or with null out. */
   setSession(token: string | null): void;
@@ -45,7 +48,7 @@ interface Definition<R extends Route, I extends z.ZodObject, O extends z.ZodType
   description: string;
   effect: Effect;
   route: R;
-  status?: 201 | 204;
+  status?: 201 | 204 | 303;
   /** The request's body is raw bytes, and the input comes from its path and query. */
   body?: "bytes";
   input: I;

@@ -43,6 +43,8 @@ export async function openFeedSocket(
     session: undefined,
     hasLeft: () => request.socket.destroyed,
     header: (name) => request.headers[name]?.toString(),
+    cookie: () => undefined,
+    setCookie() {},
     setSession() {},
     setHeaders() {},
   };

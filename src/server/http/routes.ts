@@ -1,7 +1,7 @@
 import { text } from "node:stream/consumers";
 import type { HttpBindings } from "@hono/node-server";
 import type { Context, Hono } from "hono";
-import { deleteCookie, setCookie } from "hono/cookie";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { LIMITS } from "../../shared/limits.ts";
 import { SESSION_SECONDS } from "../access/credentials.ts";
 import { type Http, type HttpContext, invoke, type Operation, parseInput } from "../features/operation.ts";
@@ -32,6 +32,8 @@ function httpOf(c: Context<Env>, { settings }: Services, session?: string): Http
     setHeaders(headers) {
       for (const [name, value] of Object.entries(headers)) c.env.outgoing.setHeader(name, value);
     },
+    cookie: (name) => getCookie(c, name),
+    setCookie: (name, value, maxAge) => setCookie(c, name, value, { ...cookie, maxAge }),
     setSession(token) {
       if (token) setCookie(c, SESSION_COOKIE, token, { ...cookie, maxAge: SESSION_SECONDS });
       else deleteCookie(c, SESSION_COOKIE, cookie);

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { type Network, readNetwork } from "./network.ts";
+import { readSignIn, type SignInSettings } from "./sign-in-settings.ts";
 
 export type Environment = Record<string, string | undefined>;
 
@@ -12,6 +13,7 @@ export interface Settings {
   /** The origin that people reach the server at, when it differs from the request's own. */
   publicUrl: string | undefined;
   network: Network;
+  signIn: SignInSettings;
   /** For the variables that belong to one feature. */
   env: Environment;
 }
@@ -28,6 +30,7 @@ export function readSettings(dataDir: string, env: Environment): Settings {
     databaseUrl: env.DATABASE_URL || undefined,
     redisUrl: env.REDIS_URL || undefined,
     publicUrl: publicUrl ? new URL(publicUrl).origin : undefined,
+    signIn: readSignIn(env),
     network: readNetwork(env, publicUrl),
     env,
   };

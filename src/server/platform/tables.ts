@@ -5,6 +5,7 @@ import type { AuditTables } from "./migrations/audit.ts";
 import type { ConversationTables } from "./migrations/conversations.ts";
 import type { EmbeddingTables } from "./migrations/embeddings.ts";
 import type { HygieneTables } from "./migrations/hygiene.ts";
+import type { IdentityTables } from "./migrations/identities.ts";
 import type { JobTables } from "./migrations/jobs.ts";
 import type { LibraryTables } from "./migrations/library.ts";
 import type { MediaTables } from "./migrations/media.ts";
@@ -20,6 +21,7 @@ export type Flag = 0 | 1;
 export interface Tables
   extends StudyTables,
     MediaTables,
+    IdentityTables,
     AuditTables,
     StorageTables,
     ConversationTables,

@@ -32,7 +32,11 @@ test("set-up makes an admin with a private drive and a welcome drive, and is not
     { name: "Your Pages", personal: true, everyoneRole: null },
     { name: "Welcome", personal: false, everyoneRole: "editor" },
   ]);
-  expect(await stranger.api("GET /api/auth/status")).toEqual({ needsSetup: false });
+  expect(await stranger.api("GET /api/auth/status")).toEqual({
+    needsSetup: false,
+    passwords: true,
+    sso: null,
+  });
   expect(await issueSetupLink(server.services.db, server.url)).toBeUndefined();
 });
 

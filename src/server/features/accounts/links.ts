@@ -10,7 +10,7 @@ import { Title } from "../fields.ts";
 import { operation } from "../operation.ts";
 import type { Services } from "../services.ts";
 import { addMember, admit, Email, findUser, firstWorkspace, hasAdmin, setPassword } from "./members.ts";
-import { hashPassword, Password } from "./passwords.ts";
+import { hashPassword, Password, requirePasswords } from "./passwords.ts";
 import { addWelcomeDrive } from "./welcome.ts";
 
 type Link = Tables["links"];
@@ -52,14 +52,26 @@ export async function issueSetupLink({ db, bus }: Services, origin: string): Pro
   return (await issueLink(db, origin, { kind: "setup", workspaceId: null, email: null, role: "admin" })).url;
 }
 
-async function requireLink(db: Db, token: string): Promise<Link> {
+export async function findLink(db: Db, token: string): Promise<Link | undefined> {
   const link = await db
     .selectFrom("links")
     .selectAll()
     .where("tokenHash", "=", hashToken(token))
     .where("expiresAt", ">", Date.now())
     .executeTakeFirst();
-  if (link && !(link.kind === "setup" && (await hasAdmin(db)))) return link;
+  return link?.kind === "setup" && (await hasAdmin(db)) ? undefined : link;
+}
+
+export async function spendLink(trx: Db, { id }: Link): Promise<void> {
+  await trx.deleteFrom("links").where("id", "=", id).execute();
+}
+
+/** A link from the server's own machine takes a password even when they are off: it is the way back in. */
+const isFromHost = (link: Link): boolean => link.workspaceId === null;
+
+async function requireLink(db: Db, token: string): Promise<Link> {
+  const link = await findLink(db, token);
+  if (link) return link;
   throw new Refusal("not_found", "This link has been used or has expired. Ask for a new one.");
 }
 
@@ -75,7 +87,7 @@ const Redemption = z.object({
 /** Uses up a link, and gives the id of the user whom it signs in. */
 async function redeem(trx: Db, input: z.infer<typeof Redemption>, passwordHash: string): Promise<string> {
   const link = await requireLink(trx, input.token);
-  await trx.deleteFrom("links").where("id", "=", link.id).execute();
+  await spendLink(trx, link);
   const email = link.email ?? input.email;
   const known = email ? await findUser(trx, email) : undefined;
   if (link.kind === "reset") {
@@ -106,15 +118,24 @@ export const linkOperations = [
       kind: z.enum(["setup", "invite", "reset"]),
       workspaceName: z.string().nullable(),
       email: z.string().nullable(),
+      passwords: z.boolean().describe("Whether it can be used with a password."),
+      sso: z.string().nullable().describe("The identity provider's button, if it can be used with that."),
     }),
-    async handler({ db }, { token }) {
-      const { kind, email, workspaceId } = await requireLink(db, token);
+    async handler({ db, settings: { signIn } }, { token }) {
+      const link = await requireLink(db, token);
+      const { kind, email, workspaceId } = link;
       const workspace = await db
         .selectFrom("workspaces")
         .select("name")
         .where("id", "=", workspaceId)
         .executeTakeFirst();
-      return { kind, email, workspaceName: workspace?.name ?? null };
+      return {
+        kind,
+        email,
+        workspaceName: workspace?.name ?? null,
+        passwords: signIn.passwords || isFromHost(link),
+        sso: (kind !== "setup" && signIn.oidc?.label) || null,
+      };
     },
   }),
   operation({
@@ -128,7 +149,9 @@ export const linkOperations = [
     output: z.object({ startPageId: z.string().nullable().describe("The welcome page, after set-up.") }),
     async handler(context, input) {
       const { db, bus, http } = context;
-      const { kind, role } = await requireLink(db, input.token);
+      const link = await requireLink(db, input.token);
+      const { kind, role } = link;
+      if (!isFromHost(link)) requirePasswords(context.settings);
       const passwordHash = await hashPassword(input.password);
       const { userId, session } = await exclusively(db, "tree", async (trx) => {
         const userId = await redeem(trx, input, passwordHash);

@@ -93,6 +93,8 @@ export async function addMember(
       .set({ passwordHash: account.passwordHash })
       .where("id", "=", userId)
       .execute();
+    // The address may have passed to someone else.
+    await trx.deleteFrom("identities").where("userId", "=", userId).execute();
   } else {
     await trx
       .insertInto("users")

@@ -1,9 +1,22 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
+import { Refusal } from "../../platform/errors.ts";
+import type { Settings } from "../../platform/settings.ts";
 
 const { min, max } = LIMITS.passwordChars;
 export const Password = z.string().min(min, `must have at least ${min} characters`).max(max);
+
+/** The stored hash of a member who signs in through the identity provider alone. No password matches it. */
+export const NO_PASSWORD = "";
+
+export function requirePasswords({ signIn }: Settings): void {
+  if (signIn.passwords) return;
+  throw new Refusal(
+    "forbidden",
+    "Password sign-in is off on this server. Use single sign-on in a browser, or an API key from Settings.",
+  );
+}
 
 /** One of OWASP's equivalent settings for scrypt. They are stored with each hash, so they can be raised. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };

@@ -16,11 +16,12 @@ import {
   recordRefusal,
   setPassword,
 } from "./members.ts";
-import { hashPassword, Password, verifyPassword } from "./passwords.ts";
+import { hashPassword, NO_PASSWORD, Password, requirePasswords, verifyPassword } from "./passwords.ts";
 
 const User = z.object({ id: z.string(), name: z.string(), email: z.string() });
 const Me = z.object({
   user: User,
+  hasPassword: z.boolean().describe("Whether they have a password that this server accepts."),
   workspaces: z.array(z.object({ id: z.string(), name: z.string(), role: MemberRole })),
 });
 const Guess = z.string().max(LIMITS.passwordChars.max);
@@ -45,10 +46,10 @@ export async function checkPassword<U extends { passwordHash: string }>(
   });
 }
 
-async function describeMe({ db, actor }: Context): Promise<z.infer<typeof Me>> {
-  const user = await db
+async function describeMe({ db, actor, settings }: Context): Promise<z.infer<typeof Me>> {
+  const { passwordHash, ...user } = await db
     .selectFrom("users")
-    .select(["id", "name", "email"])
+    .select(["id", "name", "email", "passwordHash"])
     .where("id", "=", actor.userId)
     .executeTakeFirstOrThrow();
   const workspaces = await db
@@ -58,19 +59,27 @@ async function describeMe({ db, actor }: Context): Promise<z.infer<typeof Me>> {
     .where("userId", "=", user.id)
     .orderBy("members.createdAt")
     .execute();
-  return { user, workspaces };
+  return { user, workspaces, hasPassword: settings.signIn.passwords && passwordHash !== NO_PASSWORD };
 }
 
 export const sessionOperations = [
   operation({
     name: "get_status",
-    description: "Tells whether the server still waits for its first admin.",
+    description: "Tells whether the server still waits for its first admin, and how members sign in.",
     group: "public",
     effect: "read",
     route: "GET /api/auth/status",
     input: z.object({}),
-    output: z.object({ needsSetup: z.boolean() }),
-    handler: async ({ db }) => ({ needsSetup: !(await hasAdmin(db)) }),
+    output: z.object({
+      needsSetup: z.boolean(),
+      passwords: z.boolean(),
+      sso: z.string().nullable().describe("The words on the identity provider's button, if there is one."),
+    }),
+    handler: async ({ db, settings: { signIn } }) => ({
+      needsSetup: !(await hasAdmin(db)),
+      passwords: signIn.passwords,
+      sso: signIn.oidc?.label ?? null,
+    }),
   }),
   operation({
     name: "sign_in",
@@ -81,15 +90,19 @@ export const sessionOperations = [
     input: z.object({ email: Email, password: Guess }),
     output: z.object({ user: User }),
     async handler(context, { email, password }) {
-      const { db, http } = context;
+      const { db, http, settings } = context;
+      requirePasswords(settings);
       const how = { method: "password", address: http.address } as const;
       const user = await findUser(db, email);
       const { id, name } = await checkPassword(context, email, password, user).catch(
         async (error: unknown) => {
+          if (!(error instanceof Refusal) || error.code !== "unauthenticated") throw error;
           // An unknown address is left out, since it may be a password typed in the wrong field.
-          if (user && error instanceof Refusal && error.code === "unauthenticated")
-            await recordRefusal(db, { ...how, memberId: user.id, reason: "the password was wrong" });
-          throw error;
+          if (user) await recordRefusal(db, { ...how, memberId: user.id, reason: "the password was wrong" });
+          // Said to everyone alike, so that it does not tell who has an account.
+          const hint =
+            " If you use single sign-on, you may have no password: sign in that way, or use an API key.";
+          throw settings.signIn.oidc ? new Refusal(error.code, error.message + hint) : error;
         },
       );
       if (!(await isMember(db, id))) {
@@ -159,7 +172,11 @@ export const sessionOperations = [
     output: Nothing,
     async handler(context, { currentPassword, newPassword }) {
       const { bus, http } = context;
-      const { user } = await describeMe(context);
+      requirePasswords(context.settings);
+      const { user, hasPassword } = await describeMe(context);
+      // A password of their own making would outlast their account at the provider.
+      if (!hasPassword)
+        throw new Refusal("conflict", "You have no password. To get one, ask an admin for a reset link.");
       await checkPassword(context, user.email, currentPassword, await findUser(context.db, user.email)).catch(
         (error: unknown) => {
           // Clients take 401 to mean that the session is over.

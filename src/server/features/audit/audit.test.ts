@@ -106,6 +106,19 @@ test("an agent's write names who asked, the agent, the run and the page; a perso
   expect(await exported()).not.toContain("Private words");
 });
 
+test("a consulted agent's write is its own, in the run that asked it", async () => {
+  const driveId = await newDrive(owner);
+  const [first, agentId] = [await newAgent(owner, driveId), await newAgent(owner, driveId)];
+  model.script(
+    call("ask_agent", { agentId, question: "Go." }),
+    call("create_page", { title: "New" }),
+    "Made.",
+    "Done.",
+  );
+  const { runId } = await (await send(owner, first)).next("done");
+  expect(await read({ runId })).toMatchObject([{ action: "agent.created", agent: { id: agentId } }]);
+});
+
 test("a write that waits on a disclosure card is recorded once, after the approval", async () => {
   const [closed, open] = [await newDrive(owner, "Closed"), await newDrive(owner, "Open")];
   await owner.api("PATCH /api/drives/{driveId}", { driveId: open, everyoneRole: "viewer" });

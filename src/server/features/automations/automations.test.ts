@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { audited } from "../../../../test/support/audit.ts";
 import { ask, newAgent, send } from "../../../../test/support/chat.ts";
 import { indexed, PATIENTLY } from "../../../../test/support/indexing.ts";
 import { call, gate, scriptedModel } from "../../../../test/support/model.ts";
@@ -72,6 +73,11 @@ test("tags and moves new files that match, once each, and one rule sets off no o
   expect((await api("GET /api/files/{fileId}", { fileId: file.id })).file.tags).toEqual([]);
   for (const { id } of [tag, move])
     expect(await logOf(id)).toMatchObject([{ state: "done", file: { title: "new.txt" } }]);
+
+  expect(await audited(owner, { pageId: file.id })).toEqual([
+    `The automation “${tag.name}”, set up by Owner, changed the tags or description of “new.txt”.`,
+    `The automation “${move.name}”, set up by Owner, moved “new.txt”.`,
+  ]);
 
   for (const { id } of [move, second])
     await api("PATCH /api/automations/{automationId}", { automationId: id, enabled: false });

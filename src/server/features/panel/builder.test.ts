@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { audited } from "../../../../test/support/audit.ts";
 import { listen } from "../../../../test/support/chat.ts";
 import { upload } from "../../../../test/support/indexing.ts";
 import { call, scriptedModel } from "../../../../test/support/model.ts";
@@ -74,6 +75,9 @@ test("the builder runs the page itself, has a bad block and an empty search fixe
   const home = (await owner.api("GET /api/drives")).items.find(({ personal }) => personal);
   expect((await owner.api("GET /api/pages/{pageId}", { pageId })).driveId).toBe(home?.id);
 
+  expect((await audited(owner, { runId: turn.runId }))[0]).toMatch(
+    /^The library agent, asked by Owner, created “/,
+  );
   expect((await owner.api("POST /api/runs/{runId}/undo", turn)).skipped).toEqual([]);
   await expect(textOf(owner, pageId)).rejects.toMatchObject({ status: 404 });
 });

@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { audited } from "../../../../test/support/audit.ts";
 import { invite, newDocument, newDrive } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { attached } from "../../../../test/support/sources.ts";
@@ -47,6 +48,9 @@ test("a folder is indexed in place, and a scan finds new, changed and removed fi
   writeFiles(path, { "old/c.txt": "three" });
   await source.rescan();
   expect(await source.tree()).toMatchObject(before);
+  expect(await audited(owner, { topic: "settings" })).toContainEqual(
+    expect.stringMatching(/^Owner attached the source .*Shared to “/),
+  );
 });
 
 test("nothing done to its pages reaches the source, and a scan undoes none of it", async () => {

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { audited } from "../../../../test/support/audit.ts";
 import { invite, newDrive, textOf } from "../../../../test/support/people.ts";
 import { testServer } from "../../../../test/support/server.ts";
 import { exportZip, importZip, unzip } from "../../../../test/support/transfer.ts";
@@ -52,6 +53,14 @@ test("an upload makes an open study in Your Pages, and its id updates it, keepin
   expect(
     (await api("PATCH /api/studies/{studyId}", { studyId: "wave", keys: { openai: null } })).keys,
   ).toEqual([]);
+  expect(await audited(owner, { pageId: first.id })).toEqual([
+    "Owner published version 1 of the study “wave”.",
+    "Owner let participants into the study “wave”.",
+    "Owner changed the provider keys of the study “wave”.",
+    "Owner published version 2 of the study “wave”.",
+    "Owner published version 1 of the study “wave”.",
+    "Owner changed the provider keys of the study “wave”.",
+  ]);
 });
 
 test("an upload with an error changes nothing, and says where it is", async () => {

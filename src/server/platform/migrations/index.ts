@@ -8,6 +8,7 @@ import { documents } from "./documents.ts";
 import { embeddings } from "./embeddings.ts";
 import { files } from "./files.ts";
 import { hygiene } from "./hygiene.ts";
+import { identities } from "./identities.ts";
 import { jobs } from "./jobs.ts";
 import { library } from "./library.ts";
 import { listing } from "./listing.ts";
@@ -44,6 +45,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   usage,
   audit,
   nodes,
+  identities,
 };
 
 export const isKnownMigration = (name: string): boolean => Object.hasOwn(MIGRATIONS, name);

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { Link, useParams, useSearch } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Output } from "../../../shared/client.ts";
 import { api } from "../../api.ts";
@@ -10,11 +10,12 @@ import { Form } from "../../ui/Form.tsx";
 import { LoadingState } from "../../ui/states.tsx";
 import { AuthScreen } from "./AuthScreen.tsx";
 import { NewPasswordField } from "./NewPasswordField.tsx";
+import { SignInMethods } from "./SignInMethods.tsx";
 import { enter } from "./session.ts";
 
 type OneTimeLink = Output<"GET /api/auth/links/{token}">;
 
-function wording({ kind, workspaceName }: OneTimeLink): {
+function wording({ kind, workspaceName, sso }: OneTimeLink): {
   title: string;
   description: string;
   action: string;
@@ -32,7 +33,7 @@ function wording({ kind, workspaceName }: OneTimeLink): {
       action: "Join workspace",
     };
   return {
-    title: "Choose a new password",
+    title: sso ? "Get back into your account" : "Choose a new password",
     description: "This signs you out everywhere else.",
     action: "Set password",
   };
@@ -41,6 +42,7 @@ function wording({ kind, workspaceName }: OneTimeLink): {
 /** Where every one-time link leads: first set-up, an invitation or a password reset. */
 export function Join(): ReactNode {
   const { token } = useParams({ from: "/join/$token" });
+  const { problem } = useSearch({ from: "/join/$token" });
   const { data: link, error } = useQuery({
     queryKey: ["link", token],
     queryFn: () => api("GET /api/auth/links/{token}", { token }),
@@ -70,42 +72,46 @@ export function Join(): ReactNode {
   };
   return (
     <AuthScreen title={title} description={description}>
-      <Form
-        onSubmit={submit}
-        action={(busy) => (
-          <Button type="submit" variant="primary" busy={busy}>
-            {action}
-          </Button>
+      <SignInMethods label={link.sso} start={{ token }} problem={problem}>
+        {link.passwords && (
+          <Form
+            onSubmit={submit}
+            action={(busy) => (
+              <Button type="submit" variant="primary" busy={busy}>
+                {action}
+              </Button>
+            )}
+          >
+            {link.kind === "setup" && (
+              <Field label="Workspace name">
+                <Input
+                  name="workspaceName"
+                  autoComplete="organization"
+                  placeholder="Your team or company"
+                  required
+                  autoFocus
+                />
+              </Field>
+            )}
+            {link.kind !== "reset" && (
+              <Field label="Your name">
+                <Input name="name" autoComplete="name" required autoFocus={link.kind === "invite"} />
+              </Field>
+            )}
+            <Field label="Email">
+              <Input
+                name="email"
+                type="email"
+                autoComplete="username"
+                required
+                defaultValue={link.email ?? ""}
+                readOnly={!!link.email}
+              />
+            </Field>
+            <NewPasswordField label={link.kind === "reset" ? "New password" : "Password"} />
+          </Form>
         )}
-      >
-        {link.kind === "setup" && (
-          <Field label="Workspace name">
-            <Input
-              name="workspaceName"
-              autoComplete="organization"
-              placeholder="Your team or company"
-              required
-              autoFocus
-            />
-          </Field>
-        )}
-        {link.kind !== "reset" && (
-          <Field label="Your name">
-            <Input name="name" autoComplete="name" required autoFocus={link.kind === "invite"} />
-          </Field>
-        )}
-        <Field label="Email">
-          <Input
-            name="email"
-            type="email"
-            autoComplete="username"
-            required
-            defaultValue={link.email ?? ""}
-            readOnly={!!link.email}
-          />
-        </Field>
-        <NewPasswordField label={link.kind === "reset" ? "New password" : "Password"} />
-      </Form>
+      </SignInMethods>
     </AuthScreen>
   );
 }

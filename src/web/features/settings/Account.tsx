@@ -22,7 +22,7 @@ async function changePassword(field: (name: string) => string, form: HTMLFormEle
 }
 
 export function Account(): ReactNode {
-  const { user } = useMe();
+  const { user, hasPassword } = useMe();
   return (
     <>
       <Section title="Profile" description={`You sign in as ${user.email}.`}>
@@ -41,15 +41,24 @@ export function Account(): ReactNode {
           </Select>
         </Field>
       </Section>
-      <Section title="Password" description="Changing it signs you out everywhere else.">
-        <Form className="max-w-sm" onSubmit={changePassword} action="Change password">
-          <input hidden readOnly autoComplete="username" value={user.email} />
-          <Field label="Current password">
-            <Input name="current" type="password" autoComplete="current-password" required />
-          </Field>
-          <NewPasswordField label="New password" />
-        </Form>
-      </Section>
+      {hasPassword === false ? (
+        <Section title="Password">
+          <p className="text-muted">
+            You sign in through your identity provider, with no password here. For the command line, make a
+            key under API keys and give it to <code>coterie login</code>.
+          </p>
+        </Section>
+      ) : (
+        <Section title="Password" description="Changing it signs you out everywhere else.">
+          <Form className="max-w-sm" onSubmit={changePassword} action="Change password">
+            <input hidden readOnly autoComplete="username" value={user.email} />
+            <Field label="Current password">
+              <Input name="current" type="password" autoComplete="current-password" required />
+            </Field>
+            <NewPasswordField label="New password" />
+          </Form>
+        </Section>
+      )}
     </>
   );
 }

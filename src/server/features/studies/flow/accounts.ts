@@ -37,5 +37,6 @@ export async function signIn(
       .executeTakeFirst();
     if (row) return row.id;
   }
-  return (await checkPassword(context, email, password, (await find()) ?? (await findUser(db, email)))).id;
+  const member = context.settings.signIn.passwords ? await findUser(db, email) : undefined;
+  return (await checkPassword(context, email, password, (await find()) ?? member)).id;
 }

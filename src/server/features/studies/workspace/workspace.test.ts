@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { audited } from "../../../../../test/support/audit.ts";
 import { call, gate, scriptedModel } from "../../../../../test/support/model.ts";
 import { invite } from "../../../../../test/support/people.ts";
 import { testServer } from "../../../../../test/support/server.ts";
@@ -115,6 +116,9 @@ test("two people keep their text in one field, a number stays one value, and a c
   expect((await exported(owner, id, "events")).slice(-2).map(({ type, data }) => [type, data])).toEqual([
     ["edited", { groupId, fields: { score: null, why } }],
     ["workspace_edit", { groupId }],
+  ]);
+  expect(await audited(owner, { pageId: id, topic: "agent" })).toEqual([
+    expect.stringMatching(/^The study's agent “\w+” wrote in a workspace of the study “/),
   ]);
 });
 
