@@ -37,6 +37,19 @@ function who({ user, via, agent, details }: Entry): Part[] {
   return words`${title}, ${via === "agent" ? "asked" : "set up"} by ${member},`;
 }
 
+function capSet(entry: Entry): Part[] {
+  const { capOf = "workspace", tokens } = entry.details;
+  const whose = {
+    workspace: "the workspace",
+    library: "the library agent",
+    member: entry.member ? person(entry.member) : "each member",
+    agent: entry.page ? name(entry.page, "agent") : "each agent",
+  }[capOf];
+  if (tokens === undefined) return words`${who(entry)} removed the daily cap set for ${whose}`;
+  const cap = tokens === null ? "no daily cap" : `a daily cap of ${tokens.toLocaleString("en")} tokens`;
+  return words`${who(entry)} gave ${whose} ${cap}`;
+}
+
 function people(grants: Entry["grants"]): Part[] {
   const all = grants ?? [];
   const listed = all
@@ -121,6 +134,7 @@ const SENTENCES: Record<AuditAction, (e: Entry) => Part[]> = {
     words`${who(e)} connected ${providerName(e.details.provider)} at ${e.details.host}`,
   "settings.provider_disconnected": (e) => words`${who(e)} disconnected ${providerName(e.details.provider)}`,
   "settings.model_set": (e) => words`${who(e)} set the ${e.details.use} model to ${model(e)}`,
+  "settings.cap_set": capSet,
   "settings.drive_ai_set": (e) =>
     words`${who(e)} set ${name(e.drive)} to intelligence ${onOff(e.details.intelligence)}, agent ${onOff(e.details.agentEnabled)} and ${model(e)} as its model`,
   "settings.study_keys_set": (e) => words`${who(e)} changed the provider keys of ${study(e)}`,

@@ -23,6 +23,6 @@ export function securityHeaders({ publicUrl }: Settings): (path: string) => Map<
   const framed = new Map([...always, ["x-frame-options", "SAMEORIGIN"]]);
   // A sibling subdomain's page is sent the cookie too, and could otherwise load a private image.
   const api = new Map([...framed, ["cross-origin-resource-policy", "same-origin"]]);
-  // Public media is for other sites, and for a study's sandboxed HTML.
+  // Public media is for other sites to show.
   return (path) => (path.startsWith("/api/") ? api : path.startsWith("/media/") ? always : framed);
 }

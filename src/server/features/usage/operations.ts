@@ -2,9 +2,10 @@ import { z } from "zod";
 import { LIMITS } from "../../../shared/limits.ts";
 import { PANEL_AGENT } from "../../../shared/turns.ts";
 import { CapScope, UsageReport } from "../../../shared/usage.ts";
-import type { Db } from "../../platform/database.ts";
+import { lock } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
 import { requireAdmin } from "../accounts/members.ts";
+import { recorded } from "../audit/record.ts";
 import { Id } from "../fields.ts";
 import { type Context, Nothing, operation } from "../operation.ts";
 import { wakeWaiting } from "./caps.ts";
@@ -33,12 +34,20 @@ async function requireTarget({ db, actor }: Context, { scope, id }: z.infer<type
   if (!(await used.limit(1).executeTakeFirst())) notFound("agent");
 }
 
-async function changeCaps(
-  { db }: Context,
-  change: (trx: Db) => Promise<unknown>,
+/** Replaces a cap, or without `tokens` removes it, and has the work that waits for one look again. */
+async function changeCap(
+  context: Context,
+  { scope, id = "", tokens }: z.infer<typeof Target> & { tokens?: number | null },
 ): Promise<Record<string, never>> {
-  await db.transaction().execute(async (trx) => {
-    await change(trx);
+  await requireAdmin(context);
+  if (tokens !== undefined) await requireTarget(context, { scope, id });
+  const capOf = scope === "agent" && id === PANEL_AGENT.id ? "library" : scope;
+  const whose = id ? { [capOf === "member" ? "memberId" : "pageId"]: id } : {};
+  const event = { action: "settings.cap_set", capOf, tokens, ...(capOf !== "library" && whose) } as const;
+  await recorded(context, event, async (trx) => {
+    await lock(trx, "token caps");
+    await trx.deleteFrom("tokenCaps").where("scope", "=", scope).where("id", "=", id).execute();
+    if (tokens !== undefined) await trx.insertInto("tokenCaps").values({ scope, id, tokens }).execute();
     await wakeWaiting(trx);
   });
   return {};
@@ -77,17 +86,7 @@ export const usageOperations = [
         .describe("0 allows no call; null is no cap, whatever the default."),
     }),
     output: Nothing,
-    async handler(context, { scope, id = "", tokens }) {
-      await requireAdmin(context);
-      await requireTarget(context, { scope, id });
-      return changeCaps(context, (trx) =>
-        trx
-          .insertInto("tokenCaps")
-          .values({ scope, id, tokens })
-          .onConflict((conflict) => conflict.columns(["scope", "id"]).doUpdateSet({ tokens }))
-          .execute(),
-      );
-    },
+    handler: changeCap,
   }),
   operation({
     name: "remove_token_cap",
@@ -97,11 +96,6 @@ export const usageOperations = [
     route: "DELETE /api/usage/caps/{scope}",
     input: Target,
     output: Nothing,
-    async handler(context, { scope, id = "" }) {
-      await requireAdmin(context);
-      return changeCaps(context, (trx) =>
-        trx.deleteFrom("tokenCaps").where("scope", "=", scope).where("id", "=", id).execute(),
-      );
-    },
+    handler: changeCap,
   }),
 ] as const;

@@ -162,6 +162,11 @@ test("a member's own cap replaces the default, and covers their studies unless t
   expect(await outcome()).toBe("completed");
   await owner.api("DELETE /api/usage/caps/{scope}", { scope: "member", id: ada.id });
   expect(await outcome()).toContain("daily cap of 0");
+  expect((await owner.api("GET /api/audit", { limit: 3 })).items.map(({ summary }) => summary)).toEqual([
+    expect.stringContaining("Owner removed the daily cap set for Ada"),
+    expect.stringContaining("Owner gave Ada no daily cap"),
+    expect.stringContaining("Owner gave each member a daily cap of 0 tokens"),
+  ]);
   expect(await studyReply("small")).not.toMatch(/Fine|cap/);
   expect(await studyReply("gpt-5", { keys: { openai: "a-key-of-its-own" } })).toBe("Fine.");
   const report = await usage(ada);

@@ -33,7 +33,7 @@ export default function Settings(): ReactNode {
       <div className="overflow-y-auto [scrollbar-gutter:stable]">
         <div className="page-column py-8 md:py-12">
           <h1 className="page-title">Settings</h1>
-          <nav aria-label="Settings" className="mt-4 mb-8 flex gap-4 border-b sm:gap-5">
+          <nav aria-label="Settings" className="mt-4 mb-8 flex flex-wrap gap-x-4 border-b sm:gap-x-5">
             {SECTIONS.map(({ id, label, icon: Icon }) => (
               <Link
                 key={id}
