@@ -21,10 +21,16 @@ interface Options {
   /** The server's environment, made when the suite starts. */
   env?: () => Record<string, string> | Promise<Record<string, string>>;
   setUp?: boolean;
+  /** Wraps the start of the server, as a small disk's `holding` does. */
+  within?: <T>(start: () => Promise<T>) => Promise<T>;
 }
 
 /** A suite with Chromium and a built server of its own. `app` is filled in before its first test. */
-export function browserSuite(name: string, body: (app: App) => void, { env, setUp = true }: Options = {}) {
+export function browserSuite(
+  name: string,
+  body: (app: App) => void,
+  { env, setUp = true, within = (start) => start() }: Options = {},
+) {
   suiteNeeding(executablePath, "Chromium is not on PATH, and CHROMIUM_PATH is not set.", name, () => {
     let browser: Browser;
     const app = {
@@ -48,7 +54,8 @@ export function browserSuite(name: string, body: (app: App) => void, { env, setU
       },
     } as App;
     beforeAll(async () => {
-      [browser, app.server] = await Promise.all([launchChromium(), serverProcess(await env?.())]);
+      const more = await env?.();
+      [browser, app.server] = await Promise.all([launchChromium(), within(() => serverProcess(more))]);
       if (setUp) app.owner = await join(app.server.setupUrl, "Owner");
     });
     afterAll(() => Promise.all([browser?.close(), app.server?.remove()]));

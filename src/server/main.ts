@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { LIMITS } from "../shared/limits.ts";
@@ -9,6 +8,7 @@ import { keepStorageTidy } from "./features/files/housekeeping.ts";
 import { isTool } from "./features/operation.ts";
 import { closeServices, openServices, type Services } from "./features/services.ts";
 import { createApp } from "./http/app.ts";
+import { createBoundedServer } from "./http/connections.ts";
 import { drainable } from "./http/readiness.ts";
 import { acceptSockets } from "./http/sockets.ts";
 import { jobKinds } from "./job-kinds.ts";
@@ -36,7 +36,7 @@ export async function startServer(
     lock.release();
     throw error;
   });
-  const server = createServer(getRequestListener(createApp(services, operations).fetch));
+  const server = createBoundedServer(getRequestListener(createApp(services, operations).fetch));
   // Node allows a request five minutes, which a large upload on a slow link outlasts.
   server.requestTimeout = LIMITS.uploadMinutes * 60_000;
   const stopTidying = keepStorageTidy(services);

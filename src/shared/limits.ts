@@ -4,6 +4,15 @@ export const LIMITS = {
   documentChars: 4_000_000,
   /** One JSON request or sync message: the largest document, at its widest encoding. */
   messageBytes: 32 * 1024 * 1024,
+  /** On each node. `heldBytes` is for all slow clients together, and an upload over `largeBytes` is a transfer. */
+  connections: {
+    heldBytes: 256 * 1024 ** 2,
+    pipelined: 32,
+    perMember: 10_000,
+    perParticipant: 100,
+    transfers: 32,
+    largeBytes: 1024 ** 2,
+  },
   modelListSeconds: 15,
   fileBytes: 5 * 1024 ** 3,
   importBytes: 10 * 1024 ** 3,

@@ -1,6 +1,7 @@
-import type { DetailedError, Upload } from "tus-js-client";
+import type { DetailedError, HttpResponse, Upload } from "tus-js-client";
 import { ApiError, type Connection, createClient } from "./client.ts";
 import { LIMITS } from "./limits.ts";
+import { isOutage, OUTAGE_RETRY_MS } from "./outages.ts";
 
 /** A file up to this size takes one request. */
 export const SMALL_BYTES = 8 * 1024 ** 2;
@@ -31,6 +32,8 @@ interface Watch {
   /** Aborting keeps what has arrived, and sending the same file again goes on from there. */
   signal?: AbortSignal;
   onProgress?(bytes: number): void;
+  /** With this, an outage is waited out however long it lasts. It hears of each try that meets one. */
+  onOutage?(error: Error): void;
 }
 
 /** The server knows what is unfinished, so any browser or terminal can resume it. */
@@ -49,20 +52,26 @@ export async function unfinishedUpload(connection: Connection, file: Outgoing): 
   return items.find((item: Record<string, unknown>) => same.every(([key, value]) => item[key] === value))?.id;
 }
 
-async function retrying<T>(attempt: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+async function pause(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  signal?.throwIfAborted();
+}
+
+async function retrying<T>(attempt: () => Promise<T>, { signal, onOutage }: Watch): Promise<T> {
   for (const delay of RETRY_DELAYS_MS) {
     try {
       return await attempt();
     } catch (error) {
       if (!(error instanceof TypeError || (error instanceof ApiError && error.status >= 500))) throw error;
-      await new Promise((resolve) => setTimeout(resolve, delay));
-      signal?.throwIfAborted();
+      if (onOutage && isOutage(error)) throw error;
+      await pause(delay, signal);
     }
   }
   return attempt();
 }
 
-async function sendSmall(connection: Connection, file: Outgoing, { signal }: Watch): Promise<string> {
+async function sendSmall(connection: Connection, file: Outgoing, watch: Watch): Promise<string> {
+  const { signal } = watch;
   const api = createClient(connection);
   const { place, path, modified } = file;
   const init = { body: await file.whole(), signal, headers: { "content-type": file.type ?? "" } };
@@ -76,30 +85,30 @@ async function sendSmall(connection: Connection, file: Outgoing, { signal }: Wat
       )
     ).id;
   const input = { driveId: place.driveId, parentId: place.parentId ?? undefined, path, modified };
-  return (await retrying(() => api("PUT /api/drives/{driveId}/files/{path}", input, init), signal)).id;
+  return (await retrying(() => api("PUT /api/drives/{driveId}/files/{path}", input, init), watch)).id;
 }
 
-/** tus words its errors for programmers. */
-function plainError(error: Error | DetailedError): Error {
-  if (!("originalRequest" in error)) return error;
-  const status = error.originalResponse?.getStatus();
-  if (!status)
-    return new Error("The connection was lost, or the file could not be read. What has arrived is kept.");
+function refusalIn(response: HttpResponse): ApiError {
+  const status = response.getStatus();
   try {
-    const { code, message } = JSON.parse(error.originalResponse?.getBody() ?? "").error;
+    const { code, message } = JSON.parse(response.getBody()).error;
     return new ApiError(status, code, message);
   } catch {
     return new ApiError(status, "unavailable", `The server answered ${status}.`);
   }
 }
 
-async function sendLarge(
-  connection: Connection,
-  file: Outgoing,
-  { signal, onProgress }: Watch,
-): Promise<string> {
+/** tus words its errors for programmers. */
+function plainError(error: Error | DetailedError): Error {
+  if (!("originalRequest" in error)) return error;
+  if (error.originalResponse?.getStatus()) return refusalIn(error.originalResponse);
+  return new Error("The connection was lost, or the file could not be read. What has arrived is kept.");
+}
+
+async function sendLarge(connection: Connection, file: Outgoing, watch: Watch): Promise<string> {
+  const { signal, onProgress, onOutage } = watch;
   const { Upload } = await import("tus-js-client");
-  const uploadId = await retrying(() => unfinishedUpload(connection, file), signal);
+  const uploadId = await retrying(() => unfinishedUpload(connection, file), watch);
   signal?.throwIfAborted();
   const endpoint = `${connection.url}/api/uploads`;
   const metadata = { ...file.place, filename: file.path, filetype: file.type, modified: file.modified };
@@ -115,6 +124,10 @@ async function sendLarge(
       retryDelays: RETRY_DELAYS_MS,
       storeFingerprintForResuming: false,
       onProgress,
+      onAfterResponse(_, response) {
+        const refusal = response.getStatus() >= 500 && refusalIn(response);
+        if (isOutage(refusal)) onOutage?.(refusal);
+      },
       onSuccess: ({ lastResponse }) => resolve(lastResponse.getHeader("coterie-page-id") ?? ""),
       onError: (error) => reject(plainError(error)),
     });
@@ -127,5 +140,13 @@ async function sendLarge(
 export async function sendFile(connection: Connection, file: Outgoing, watch: Watch = {}): Promise<string> {
   if (file.size > LIMITS.fileBytes)
     throw new Error(`A file may hold at most ${LIMITS.fileBytes / 1024 ** 3} GiB.`);
-  return (file.size > SMALL_BYTES ? sendLarge : sendSmall)(connection, file, watch);
+  for (;;) {
+    try {
+      return await (file.size > SMALL_BYTES ? sendLarge : sendSmall)(connection, file, watch);
+    } catch (error) {
+      if (!watch.onOutage || !isOutage(error)) throw error;
+      watch.onOutage(error);
+      await pause(OUTAGE_RETRY_MS, watch.signal);
+    }
+  }
 }

@@ -1,5 +1,6 @@
 import { QueryClient } from "@tanstack/react-query";
 import { ApiError } from "../shared/client.ts";
+import { isOutage, OUTAGE_RETRY_MS } from "../shared/outages.ts";
 
 export const queryClient = new QueryClient({
   defaultOptions: {
@@ -7,6 +8,7 @@ export const queryClient = new QueryClient({
     queries: {
       networkMode: "always",
       refetchOnReconnect: true,
+      refetchInterval: ({ state }) => isOutage(state.error) && OUTAGE_RETRY_MS,
       retry: (failures, error) => failures < 1 && !(error instanceof ApiError && error.status < 500),
     },
     mutations: { networkMode: "always" },

@@ -1,6 +1,7 @@
 import { beforeEach } from "vitest";
 import { startSession } from "../../src/server/access/credentials.ts";
 import { addMember } from "../../src/server/features/accounts/members.ts";
+import { SETUP } from "../../src/server/features/models/connections.ts";
 import { newId } from "../../src/server/platform/ids.ts";
 import { ask, send } from "../support/chat.ts";
 import { indexed, picture } from "../support/indexing.ts";
@@ -18,7 +19,9 @@ export type World = Awaited<ReturnType<typeof makeWorld>>;
 /** One drive with a member in each role, and makers of fresh things in it for operations to act on. */
 export async function makeWorld() {
   const model = await scriptedModel();
-  const server = await testServer({ COTERIE_COMPATIBLE_URL: model.env.COTERIE_COMPATIBLE_URL });
+  // Whichever provider a request names, it reaches the scripted model and nothing else.
+  const addresses = Object.values(SETUP).map(({ url }) => [url, model.env.COTERIE_COMPATIBLE_URL]);
+  const server = await testServer(Object.fromEntries(addresses));
   const { owner } = server;
   const { workspaceId } = owner;
   const people = {

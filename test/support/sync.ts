@@ -32,8 +32,13 @@ export async function openDocument(person: Caller, pageId: string, protocols: st
 }
 
 /** A bare socket, for what a stock client would never send. It rejects with the status if the upgrade is refused. */
-export async function rawSocket(person: Caller, pageId: string, headers: Record<string, string> = {}) {
-  const socket = new WebSocket(`${syncUrl(person)}/${pageId}`, {
+export async function rawSocket(
+  person: Caller,
+  pageId: string,
+  headers: Record<string, string> = {},
+  protocols: string[] = [],
+) {
+  const socket = new WebSocket(`${syncUrl(person)}/${pageId}`, protocols, {
     headers: { ...person.headers, ...headers },
   });
   const received: Buffer[] = [];

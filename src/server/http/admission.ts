@@ -15,6 +15,7 @@ import { openWorkspace } from "../features/studies/workspace/workspaces.ts";
 import { Refusal } from "../platform/errors.ts";
 import type { Seat } from "../sync/peer.ts";
 import { identify } from "./caller.ts";
+import { takeShare } from "./shares.ts";
 
 type Close = (code: number, reason: string) => void;
 
@@ -50,6 +51,7 @@ async function mayEdit({ db }: Services, actor: Actor, id: string): Promise<bool
 
 async function admitMember(request: IncomingMessage, services: Services, id: string): Promise<Admission> {
   const { credential, actor } = await identify(request, services);
+  takeShare("perMember", actor.userId, request.socket);
   const canEdit = await mayEdit(services, actor, id);
   return {
     seat: { authorId: actor.author.id, canEdit },
@@ -65,8 +67,14 @@ async function admitMember(request: IncomingMessage, services: Services, id: str
   };
 }
 
-async function admitParticipant(token: string, services: Services, id: string): Promise<Admission> {
+async function admitParticipant(
+  request: IncomingMessage,
+  token: string,
+  services: Services,
+  id: string,
+): Promise<Admission> {
   const session = await identifyParticipant(services, token);
+  takeShare("perParticipant", session.id, request.socket);
   const writable = writableBy(session, id);
   for (const workspace of session.all("live-workspace")) {
     const place = placeOf(session, workspace);
@@ -97,5 +105,7 @@ async function admitParticipant(token: string, services: Services, id: string): 
 
 export function admit(request: IncomingMessage, services: Services, documentId: string): Promise<Admission> {
   const token = tokenOfSocket(request);
-  return token ? admitParticipant(token, services, documentId) : admitMember(request, services, documentId);
+  return token
+    ? admitParticipant(request, token, services, documentId)
+    : admitMember(request, services, documentId);
 }

@@ -7,6 +7,7 @@ import { notFound } from "../platform/errors.ts";
 import { addressOf, identify } from "./caller.ts";
 import { runFeed } from "./events.ts";
 import { shapeOf } from "./schemas.ts";
+import { takeShare } from "./shares.ts";
 
 /** A stream's address under this prefix is its socket's. */
 export const FEED_PREFIX = "/sync";
@@ -32,9 +33,12 @@ export async function openFeedSocket(
   operations: readonly Operation[],
   request: IncomingMessage,
 ): Promise<(socket: WebSocket) => Promise<void>> {
-  const url = new URL(request.url ?? "", services.settings.publicUrl ?? `http://${request.headers.host}`);
+  const url =
+    URL.parse(request.url ?? "", services.settings.publicUrl ?? `http://${request.headers.host}`) ??
+    notFound("socket");
   const { target, input } = findFeed(operations, url);
   const { credential, actor } = await identify(request, services);
+  takeShare("perMember", actor.userId, request.socket);
   const http: HttpContext["http"] = {
     method: "GET",
     origin: url.origin,

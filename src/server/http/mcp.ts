@@ -1,11 +1,15 @@
 import type { IncomingMessage } from "node:http";
+import { text } from "node:stream/consumers";
 import type { Hono } from "hono";
+import { LIMITS } from "../../shared/limits.ts";
 import type { Tool } from "../features/operation.ts";
 import type { Services } from "../features/services.ts";
 import { Refusal } from "../platform/errors.ts";
+import { limited } from "../platform/limited.ts";
 import type { Settings } from "../platform/settings.ts";
 import { identify } from "./caller.ts";
 import type { Env } from "./routes.ts";
+import { takeShare } from "./shares.ts";
 
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
@@ -35,8 +39,15 @@ export function addMcp(app: Hono<Env>, services: Services, tools: readonly Tool[
       );
     }
     if (c.req.method !== "POST") return c.body(null, 405, { allow: "POST" });
+    takeShare("perMember", caller.actor.userId, c.env.outgoing);
+    const body = await text(limited(c.env.incoming, LIMITS.messageBytes, "This request's body"));
     const { answerMcp } = await import("../mcp/server.ts");
-    return answerMcp({ ...services, actor: { ...caller.actor, via: { kind: "mcp" } } }, tools, c.req.raw);
+    return answerMcp(
+      { ...services, actor: { ...caller.actor, via: { kind: "mcp" } } },
+      tools,
+      c.req.raw,
+      body,
+    );
   });
   // A client that has been refused looks here for OAuth, and must not get the web app instead.
   app.get("/.well-known/*", (c) => c.notFound());

@@ -12,6 +12,7 @@ import { viewOf } from "../features/studies/flow/view.ts";
 import { inBatches } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
 import { tokenOfSocket } from "./admission.ts";
+import { paceSocket } from "./connections.ts";
 
 const SOCKETS_PER_SESSION = 8;
 
@@ -72,8 +73,8 @@ export class ParticipantSockets {
       this.#sessions.set(session.id, open);
       const arrived = this.#presence.arrive(session, () => socket.close(CloseCode.tryAgain, "Try again."));
       this.#inBackground(arrived, socket);
+      paceSocket(socket, stream);
       socket
-        .on("error", () => {})
         .on("pong", () => this.#silent.delete(socket))
         .on("close", () => {
           open.sockets.delete(socket);

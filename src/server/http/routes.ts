@@ -5,14 +5,16 @@ import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { LIMITS } from "../../shared/limits.ts";
 import { SESSION_SECONDS } from "../access/credentials.ts";
 import { type Http, type HttpContext, invoke, type Operation, parseInput } from "../features/operation.ts";
-import { Feed } from "../features/replies.ts";
+import { Download, Feed } from "../features/replies.ts";
 import type { Services } from "../features/services.ts";
 import { identifyParticipant } from "../features/studies/flow/tokens.ts";
 import { Refusal } from "../platform/errors.ts";
 import { limited } from "../platform/limited.ts";
 import { addressOf, bearerOf, identify, requireOwnOrigin, SESSION_COOKIE, sessionOf } from "./caller.ts";
+import { passesThrough } from "./connections.ts";
 import { streamFeed } from "./events.ts";
 import { type JsonSchema, jsonSchema, shapeOf } from "./schemas.ts";
+import { takeShare } from "./shares.ts";
 
 export type Env = { Bindings: HttpBindings };
 
@@ -60,6 +62,20 @@ async function readJson(c: Context<Env>, maxBytes: number): Promise<object> {
   throw new Refusal("invalid", "The body must be a JSON object.");
 }
 
+/** A body that goes on to storage costs a buffer, and an export its plan, for as long as the client takes. */
+function countTransfer(
+  { env: { incoming, outgoing } }: Context<Env>,
+  target: Operation,
+  userId: string,
+): void {
+  const uploads = target.body === "bytes" && target.group === "files" && target.output !== Download;
+  const exports = /\/(export|download)$/.test(target.route);
+  if (uploads) passesThrough(incoming.socket);
+  const { "content-length": length = 0, "transfer-encoding": chunked } = incoming.headers;
+  if (exports || (uploads && (chunked || Number(length) > LIMITS.connections.largeBytes)))
+    takeShare("transfers", userId, outgoing);
+}
+
 /** Serves one operation at its route, or else `at` another path. */
 export function addRoute(app: Hono<Env>, services: Services, target: Operation, at?: string): void {
   const { method, path: own, json } = shapeOf(target);
@@ -97,10 +113,13 @@ export function addRoute(app: Hono<Env>, services: Services, target: Operation, 
     }
     if (target.group === "participant") {
       const participant = await identifyParticipant(services, bearerOf(c.env.incoming));
+      takeShare("perParticipant", participant.id, c.env.outgoing);
       const input = parseInput(target.input, await readInput(c, LIMITS.study.requestBytes));
       return reply(c, await target.handler({ ...services, participant, http: httpOf(c, services) }, input));
     }
     const { credential, actor } = await identify(c.env.incoming, services);
+    takeShare("perMember", actor.userId, c.env.outgoing);
+    countTransfer(c, target, actor.userId);
     const http = httpOf(c, services, credential.kind === "session" ? credential.token : undefined);
     const output = await invoke<HttpContext>(
       target,

@@ -11,6 +11,7 @@ import { serve } from "../sync/connection.ts";
 import { Peer } from "../sync/peer.ts";
 import { admit } from "./admission.ts";
 import { requireOwnHost } from "./caller.ts";
+import { paceSocket } from "./connections.ts";
 import { asRefusal } from "./failures.ts";
 import { FEED_PREFIX, openFeedSocket } from "./feed-sockets.ts";
 import { ParticipantSockets } from "./participant-sockets.ts";
@@ -34,7 +35,8 @@ export function acceptSockets(
     if (request.url?.startsWith(`${FEED_PREFIX}/api/`)) {
       const feed = await openFeedSocket(services, operations, request);
       return sockets.handleUpgrade(request, stream, head, (socket) => {
-        void feed(socket.on("error", () => {}).on("pong", () => silent.delete(socket)));
+        paceSocket(socket, stream);
+        void feed(socket.on("pong", () => silent.delete(socket)));
       });
     }
     const pageId = /^\/sync\/(\w+)(?:\?|$)/.exec(request.url ?? "")?.[1] ?? notFound("socket");
@@ -52,10 +54,8 @@ export function acceptSockets(
     if (!revoked) {
       sockets.handleUpgrade(request, stream, head, (socket) => {
         peer = new Peer(socket, stream, seat);
-        socket
-          .on("error", () => {})
-          .on("pong", () => silent.delete(socket))
-          .on("close", watch.stop);
+        paceSocket(socket, stream);
+        socket.on("pong", () => silent.delete(socket)).on("close", watch.stop);
         serve(services.rooms, held, peer);
       });
     }
@@ -72,8 +72,9 @@ export function acceptSockets(
       const refusal = asRefusal(error, services.log);
       outcome.status = refusal.status;
       const status = `HTTP/1.1 ${refusal.status} ${STATUS_CODES[refusal.status]}`;
+      const { retryAfter } = refusal.details;
       stream.end(
-        `${status}\r\nConnection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(refusal)}`,
+        `${status}\r\n${retryAfter ? `Retry-After: ${retryAfter}\r\n` : ""}Connection: close\r\nContent-Type: application/json\r\n\r\n${JSON.stringify(refusal)}`,
         () => stream.destroy(),
       );
     });

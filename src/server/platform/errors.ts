@@ -11,6 +11,9 @@ const STATUS = {
   internal: 500,
   provider_failed: 502,
   unavailable: 503,
+  database_down: 503,
+  storage_down: 503,
+  disk_full: 507,
 } as const;
 
 export type ErrorCode = keyof typeof STATUS;

@@ -1,6 +1,8 @@
 import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from "kysely";
 import type { Logger } from "pino";
+import { OUTAGE_RETRY_MS } from "../../shared/outages.ts";
 import { type Db, exclusively, inBatches, isPostgres } from "./database.ts";
+import { outageOf } from "./outages.ts";
 import type { Tables } from "./tables.ts";
 
 /** Durable background work. A job is only a key, such as a page's id: its handler reads the present state. */
@@ -154,6 +156,8 @@ class Lane {
       await kind.run(keys, this.#signal);
     } catch (err) {
       if (this.#signal.aborted) return { attempts: attempt - 1 };
+      // However long an outage lasts, it is not the job's failure.
+      if (outageOf(err)) return { attempts: attempt - 1, runAt: Date.now() + OUTAGE_RETRY_MS };
       if (attempt < kind.attempts) {
         this.#log.info({ err, kind: kind.name, keys }, "A job will be tried again");
         return { runAt: Date.now() + backOff(attempt) };

@@ -29,6 +29,8 @@ export function sqliteDialect(database: Sqlite.Database): Dialect {
       driver.beginTransaction = async (connection: DatabaseConnection) => {
         await connection.executeQuery(CompiledQuery.raw("begin immediate"));
       };
+      // On a full disk SQLite rolls back by itself, and a second rollback's error would hide the reason.
+      driver.rollbackTransaction = async () => void (database.inTransaction && database.exec("rollback"));
       return driver;
     }
   }

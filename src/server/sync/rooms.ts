@@ -1,7 +1,9 @@
 import type { Logger } from "pino";
+import { OUTAGES } from "../../shared/outages.ts";
 import { CloseCode } from "../../shared/sync.ts";
 import type { Bus } from "../platform/bus.ts";
 import type { Db } from "../platform/database.ts";
+import { outageOf } from "../platform/outages.ts";
 import { entriesAfter, lockLogs } from "./elsewhere.ts";
 import { followOtherNodes } from "./follow.ts";
 import { appendEntries, compact, loadState } from "./log.ts";
@@ -126,7 +128,7 @@ export class Rooms {
       });
     } catch (err) {
       this.#log.error({ err }, "Edits could not be saved; their editors will send them again");
-      for (const room of rooms) this.#discard(room);
+      for (const room of rooms) this.#discard(room, err);
     }
   }
 
@@ -151,7 +153,7 @@ export class Rooms {
       return result;
     } catch (error) {
       for (const room of rooms) {
-        if (room.ahead) this.#discard(room);
+        if (room.ahead) this.#discard(room, error);
         else this.schedule(room);
       }
       throw error;
@@ -180,12 +182,14 @@ export class Rooms {
   }
 
   /** Clients keep what was not acknowledged, and send it to the room that is loaded when they reconnect. */
-  #discard(room: Room): void {
+  #discard(room: Room, cause?: unknown): void {
     if (!this.#discarded.has(room)) this.#open.evict(room.id);
     this.#discarded.add(room);
     this.#waiting.delete(room);
     room.ahead = true;
-    for (const peer of room.peers) peer.close(CloseCode.tryAgain, "Your edits could not be saved yet.");
+    const outage = outageOf(cause);
+    const reason = outage ? OUTAGES[outage] : "Your edits could not be saved yet.";
+    for (const peer of room.peers) peer.close(CloseCode.tryAgain, reason);
   }
 
   #compactIfDue({ id, loaded }: Room): void {

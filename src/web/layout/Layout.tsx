@@ -1,5 +1,6 @@
 import { Outlet, useRouter } from "@tanstack/react-router";
 import { type ReactNode, useEffect, useState } from "react";
+import { isOutage } from "../../shared/outages.ts";
 import { meQuery } from "../features/account/useMe.ts";
 import { preloadViews } from "../features/pages/PageBody.tsx";
 import { refresh, refreshFiles, refreshPanel } from "../features/pages/refresh.ts";
@@ -14,9 +15,9 @@ import { useEventStream } from "../useEventStream.ts";
 import { Sidebar } from "./Sidebar.tsx";
 import { drawerOpen, paletteOpen, sidebarHidden, sidebarWidth, toggleSidebar } from "./sidebarState.ts";
 
-/** Keeps drives and pages current. Gives whether the server is out of reach. */
-function useLiveWorkspace(): boolean {
-  const [offline, setOffline] = useState(false);
+/** Keeps drives and pages current. Gives the reason while it cannot. */
+function useLiveWorkspace(): string | undefined {
+  const [offline, setOffline] = useState<string>();
   useEventStream("workspace", {
     url: () => "/api/events",
     events: ["tree", "files", "access", "conversations"],
@@ -26,14 +27,14 @@ function useLiveWorkspace(): boolean {
       else (name === "tree" ? refresh : refreshFiles)((data as { driveId: string }).driveId);
     },
     onOpen: () => {
-      setOffline(false);
+      setOffline(undefined);
       refresh();
     },
     // A stream does not say why it ended. This tells a lost connection from an ended session.
     onError: () =>
       queryClient.fetchQuery({ ...meQuery, staleTime: 0 }).then(
-        () => setOffline(false),
-        () => setOffline(true),
+        () => setOffline(undefined),
+        (error) => setOffline(isOutage(error) ? error.message : "No connection. Trying again…"),
       ),
   });
   return offline;

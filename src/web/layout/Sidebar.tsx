@@ -30,7 +30,7 @@ import { paletteOpen } from "./sidebarState.ts";
 const ITEM =
   "flex h-7 w-full items-center gap-2 rounded-md px-2 hover:bg-hover aria-[current=page]:bg-hover aria-[current=page]:font-medium max-md:h-9 [&>svg]:text-muted";
 
-export function Sidebar({ offline, onHide }: { offline: boolean; onHide: () => void }): ReactNode {
+export function Sidebar({ offline, onHide }: { offline: string | undefined; onHide: () => void }): ReactNode {
   const { user } = useMe();
   const workspace = useWorkspace();
   const drives = useQuery(drivesQuery);
@@ -66,7 +66,7 @@ export function Sidebar({ offline, onHide }: { offline: boolean; onHide: () => v
             role="status"
             className="mb-1 flex items-center gap-2 rounded-md bg-warning-soft px-2 py-1.5 text-warning text-xs"
           >
-            <CloudOff aria-hidden /> No connection. Trying again…
+            <CloudOff aria-hidden className="shrink-0" /> {offline}
           </p>
         )}
         <Menu

@@ -1,5 +1,7 @@
+import { OUTAGE_RETRY_MS } from "../../../shared/outages.ts";
 import { inBatches } from "../../platform/database.ts";
 import { addJobs } from "../../platform/jobs.ts";
+import { outageOf } from "../../platform/outages.ts";
 import type { Services } from "../services.ts";
 
 /** The key of the job that drops the vectors of texts which are gone. */
@@ -70,7 +72,10 @@ export function watchChanges({ db, bus, jobs, log }: Services): Watcher {
       timer = undefined;
       queuing = queuing
         .then(() => queue(gathered))
-        .catch((err: unknown) => log.error({ err }, "Embedding could not be queued"));
+        .catch((err: unknown) => {
+          log.error({ err }, "Embedding could not be queued");
+          if (outageOf(err)) setTimeout(start, OUTAGE_RETRY_MS).unref();
+        });
     }, GATHER_MS);
   }
 

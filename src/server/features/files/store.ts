@@ -4,6 +4,7 @@ import { type Db, inBatches } from "../../platform/database.ts";
 import { notFound } from "../../platform/errors.ts";
 import { gathering } from "../../platform/gather.ts";
 import { newId } from "../../platform/ids.ts";
+import { outageOf } from "../../platform/outages.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { resetFileInfo } from "../library/info.ts";
 import { textTypeOf } from "../library/kinds.ts";
@@ -43,6 +44,19 @@ export async function releaseBlobs(db: Db, keys: string[]): Promise<void> {
     await db.updateTable("blobs").set({ keepUntil: 0 }).where("key", "in", batch).execute();
 }
 
+async function removeUnclaimed({ db, blobs }: Storage, keys: string[]): Promise<void> {
+  for (const batch of inBatches(keys)) {
+    const unclaimed = await db
+      .selectFrom("blobs")
+      .select("key")
+      .where("key", "in", batch)
+      .where("pageId", "is", null)
+      .where("keepUntil", "<", Number.MAX_SAFE_INTEGER)
+      .execute();
+    for (const { key } of unclaimed) await blobs.remove(key);
+  }
+}
+
 const recordKeys = gathering(async (db, lists: string[][]) => {
   const keepUntil = Date.now() + UNCLAIMED_MS;
   for (const batch of inBatches(lists.flat())) {
@@ -69,8 +83,12 @@ export async function withBlobKeys<T>(
   try {
     return await work(keys);
   } catch (error) {
-    await releaseBlobs(db, keys);
-    await sweepBlobs(storage);
+    // The bytes go first: on a full disk, nothing can be recorded until they have.
+    if (outageOf(error) === "disk_full") await removeUnclaimed(storage, keys).catch(() => {});
+    // The first failure is the one to report. What cannot be freed now is freed by a later sweep.
+    await releaseBlobs(db, keys)
+      .then(() => sweepBlobs(storage))
+      .catch(() => {});
     throw error;
   }
 }

@@ -1,6 +1,6 @@
 import { PROVIDER_IDS, PROVIDER_NAMES, type ProviderId } from "../../../shared/models.ts";
 import type { Connection } from "../../agent/providers.ts";
-import { Refusal } from "../../platform/errors.ts";
+import { type ErrorCode, Refusal } from "../../platform/errors.ts";
 import type { Environment } from "../../platform/settings.ts";
 import type { Services } from "../services.ts";
 
@@ -106,11 +106,15 @@ export async function connectedProviders({
   });
 }
 
-export function requireConnection(connected: Connected[], provider: ProviderId): Connection {
+export function requireConnection(
+  connected: Connected[],
+  provider: ProviderId,
+  code: ErrorCode = "unavailable",
+): Connection {
   const found = connected.find((candidate) => candidate.provider === provider);
   if (found) return found.open();
   throw new Refusal(
-    "unavailable",
+    code,
     `${PROVIDER_NAMES[provider]} is not connected. Choose another model, or have an admin connect it under Settings, Models, or with ${enablingVariable(provider)}.`,
   );
 }

@@ -36,6 +36,10 @@ const Credentials = OneProvider.extend({
   baseUrl: z.string().trim().max(2000).optional().describe("Leave out to keep it; empty for the usual one."),
 });
 
+/** Naming a provider that is not connected is the caller's mistake, and no fault of the server. */
+const requireNamed = async (context: Context, provider: ProviderId): Promise<Connection> =>
+  requireConnection(await connectedProviders(context), provider, "conflict");
+
 async function modelsOf(
   context: Context,
   connection: Connection,
@@ -81,7 +85,7 @@ async function chooseDefault(
   choice: Default,
   use?: string,
 ): Promise<ModelStatus> {
-  if (choice.aiProvider) requireConnection(await connectedProviders(context), choice.aiProvider);
+  if (choice.aiProvider) await requireNamed(context, choice.aiProvider);
   await context.db.transaction().execute(async (trx) => {
     await saveDefault(trx, ownerId, choice);
     const { aiProvider: provider, aiModel: model } = choice;
@@ -113,7 +117,7 @@ export const modelOperations = [
     output: Models,
     async handler(context, { provider }) {
       await requireMembership(context);
-      return modelsOf(context, requireConnection(await connectedProviders(context), provider), FRESH_MS);
+      return modelsOf(context, await requireNamed(context, provider), FRESH_MS);
     },
   }),
   operation({
@@ -126,7 +130,7 @@ export const modelOperations = [
     output: Models,
     async handler(context, { provider }) {
       await requireAdmin(context);
-      return modelsOf(context, requireConnection(await connectedProviders(context), provider), 0);
+      return modelsOf(context, await requireNamed(context, provider), 0);
     },
   }),
   operation({

@@ -1,6 +1,7 @@
 import { withoutSettings } from "../../../shared/blocks/prose.ts";
 import { type Db, exclusively } from "../../platform/database.ts";
 import { type LoggedError, loggedError } from "../../platform/logged-error.ts";
+import { outageOf } from "../../platform/outages.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { TEXT_SOURCES } from "./sources.ts";
 import { type Store, withIndex } from "./store.ts";
@@ -125,6 +126,7 @@ export function indexBatch(store: Store, afterId: string): Promise<Batch> {
         pages.push({ id, stamp: at, title, body });
         size += body.length;
       } catch (error) {
+        if (outageOf(error)) throw error;
         pages.push({ id, stamp: 0, title, body: "" });
         failures.push({ id, error: loggedError(error) });
       }

@@ -1,5 +1,6 @@
 import { CompiledQuery, Kysely, type RawBuilder, type SqlBool, sql } from "kysely";
 import { type Db, inBatches, postgresDialect } from "../../platform/database.ts";
+import { outageOf } from "../../platform/outages.ts";
 import type { Needle, Selection, Store } from "./store.ts";
 import { spellings, type Term } from "./words.ts";
 
@@ -65,8 +66,12 @@ function like(column: string, needle: Needle, ignoreCase: boolean): RawBuilder<S
 export async function openPostgresStore(url: string): Promise<Store> {
   const dialect = await postgresDialect(url, {
     max: CONNECTIONS,
-    onCreateConnection: async (connection) =>
-      void (await connection.executeQuery(CompiledQuery.raw(PLANNER))),
+    async onCreateConnection(connection) {
+      // Kysely never gives back a connection whose hook throws. A broken one fails its next query instead.
+      await connection.executeQuery(CompiledQuery.raw(PLANNER)).catch((error: unknown) => {
+        if (!outageOf(error)) throw error;
+      });
+    },
   });
   const db: Db = new Kysely({ dialect });
   return {

@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import type { Logger } from "pino";
 import type { Bus } from "../../platform/bus.ts";
 import { type Db, exclusively, inBatches, isPostgres } from "../../platform/database.ts";
+import { outageOf } from "../../platform/outages.ts";
 import type { Settings } from "../../platform/settings.ts";
 import type { Tables } from "../../platform/tables.ts";
 import type { Batch } from "./indexing.ts";
@@ -73,6 +74,7 @@ export class SearchIndex {
       this.#timer = undefined;
       this.catchUp().catch((err: unknown) => {
         if (!this.#closed) this.#log.error({ err }, "The search index could not be updated");
+        if (outageOf(err)) this.#schedule(REST_MS.whileTyping);
       });
     }, delay).unref();
   }
@@ -83,7 +85,11 @@ export class SearchIndex {
       return;
     this.#next ??= this.#running.then(() => {
       this.#next = undefined;
-      const pass = this.#pass();
+      const pass = this.#pass().catch((error: unknown) => {
+        if (outageOf(error) !== "disk_full") throw error;
+        // What was indexed before can still be searched.
+        this.#schedule(REST_MS.whileTyping);
+      });
       this.#running = pass.catch(() => {});
       return pass;
     });

@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { OUTAGES } from "../../../shared/outages.ts";
 import { type ErrorCode, Refusal } from "../../platform/errors.ts";
 import type { Settings } from "../../platform/settings.ts";
 import type { Store } from "./store.ts";
@@ -46,7 +47,8 @@ export class Thread {
     return spawn(this.#settings)
       .on("message", (reply: Reply) => this.#waiting.get(reply.id)?.resolve(reply))
       .on("error", (error) => {
-        failure = error;
+        // SQLite's errors arrive as plain objects.
+        failure = Object.assign(new Error(error.message), error, { stack: error.stack });
       })
       .on("exit", () => {
         this.#worker = undefined;
@@ -67,9 +69,10 @@ export class Thread {
     const { output, error } = await reply;
     this.#waiting.delete(id);
     if (!error) return output as Output<Name>;
-    throw error.code && !(error instanceof Error)
-      ? new Refusal(error.code, error.message)
-      : Object.assign(new Error(error.message), { stack: error.stack });
+    const { code, message, stack } = error;
+    // An outage stays a failure, as on the main thread: callers take a refusal for the last word.
+    if (code && !(error instanceof Error) && !(code in OUTAGES)) throw new Refusal(code, message);
+    throw Object.assign(new Error(message), { stack, code });
   }
 
   /** Lets its jobs finish: ending a thread in the middle of a SQLite call can crash the process. */

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { Refusal } from "../../platform/errors.ts";
+import { outageOf } from "../../platform/outages.ts";
 import { openStore } from "./store.ts";
 import type { Reply, Request } from "./thread.ts";
 
@@ -39,7 +40,7 @@ async function run({ id, name, input }: Request): Promise<Reply> {
     return { id, output: await Reflect.apply(await job, undefined, [store, ...input]) };
   } catch (error) {
     const { message, stack } = error as Error;
-    return { id, error: { message, stack, code: error instanceof Refusal ? error.code : undefined } };
+    return { id, error: { message, stack, code: error instanceof Refusal ? error.code : outageOf(error) } };
   }
 }
 

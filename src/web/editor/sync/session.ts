@@ -3,6 +3,7 @@ import * as encoding from "lib0/encoding";
 import { messageYjsSyncStep1, messageYjsSyncStep2, writeSyncStep2 } from "y-protocols/sync";
 import { WebsocketProvider } from "y-websocket";
 import * as Y from "yjs";
+import { OUTAGES } from "../../../shared/outages.ts";
 import { CloseCode, CONTENT, Message, type Presence, presenceOf } from "../../../shared/sync.ts";
 import { createStore } from "../../ui/store.ts";
 import { copyName } from "../local-copies.ts";
@@ -23,6 +24,8 @@ export interface Status {
   /** The server's word on this connection; it can be newer than the page's abilities. */
   viewer: boolean;
   refusal?: Refusal;
+  /** Why the server cannot save for now, in its own words. It lasts until the edits are saved. */
+  outage?: string | undefined;
   /** The session has ended and its copy is gone. */
   discarded: boolean;
 }
@@ -34,6 +37,8 @@ export interface SessionEvents {
 }
 
 const RECHECK_MS = 3000;
+/** After this many failures y-websocket waits its longest, 2.5 seconds. */
+const LONGEST_BACK_OFF = 5;
 
 /** One live document: its Y.Doc, its copy on this device, its socket, and what is saved. */
 export class Session {
@@ -80,7 +85,7 @@ export class Session {
         this.#save();
       });
     };
-    this.provider.on("connection-close", (event) => this.#onClose(event?.code));
+    this.provider.on("connection-close", (event) => this.#onClose(event?.code, event?.reason));
     // Before Yjs collects what the transaction deleted.
     this.doc.on("afterTransaction", (transaction) => {
       const edits = transaction.local && editsOf(transaction);
@@ -109,6 +114,7 @@ export class Session {
       keptOnDevice: this.#copy.kept,
       ...change,
     };
+    if (!next.unsaved) next.outage = undefined;
     if (JSON.stringify(next) === JSON.stringify(before)) return;
     this.status.set(next);
     this.#events.changed(this);
@@ -169,7 +175,7 @@ export class Session {
     this.#report({ viewer: true, refusal: "readOnly" });
   }
 
-  #onClose(code: number | undefined): void {
+  #onClose(code: number | undefined, reason: string | undefined): void {
     this.#accepting = false;
     this.#unsaved.abandon();
     // The next connection brings these updates again.
@@ -182,7 +188,14 @@ export class Session {
       code === CloseCode.restarting || code === CloseCode.tryAgain || code === CloseCode.roleChanged;
     const refusal =
       code === CloseCode.tooLarge ? "tooLarge" : code === CloseCode.malformed ? "malformed" : undefined;
-    this.#report({ link: brief ? "restarting" : "offline", ...(refusal && { refusal }) });
+    const outage = Object.values(OUTAGES).find((message) => message === reason);
+    // A server that can read but not save lets every try sync, which would start the back-off afresh.
+    if (outage) this.provider.wsUnsuccessfulReconnects = LONGEST_BACK_OFF;
+    this.#report({
+      link: brief ? "restarting" : "offline",
+      ...(refusal && { refusal }),
+      ...(outage && { outage }),
+    });
   }
 
   /** An ended sign-in closes the socket too, and that must not cost anyone their copy. */

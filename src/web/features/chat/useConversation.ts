@@ -1,6 +1,7 @@
 import { useCallback, useEffect, useRef, useState } from "react";
 import type { ConversationEvent, Sender, TurnList } from "../../../shared/conversations.ts";
 import { applyEvent, EVENT_NAMES } from "../../../shared/turns.ts";
+import { useRetryInOutage } from "../../ui/useRetryInOutage.ts";
 import { useEventStream } from "../../useEventStream.ts";
 import type { ConversationSource } from "./source.ts";
 
@@ -67,6 +68,7 @@ export function useConversation(source: ConversationSource, thread?: number): Co
     );
   }, [source, thread]);
   useEffect(reload, [reload]);
+  useRetryInOutage(error, reload);
 
   useEventStream(streamKey, {
     events: EVENT_NAMES,

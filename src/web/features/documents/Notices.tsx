@@ -7,7 +7,7 @@ import { Button } from "../../ui/Button.tsx";
 
 const BAR = "flex flex-wrap items-center gap-2 px-4 py-1.5";
 
-/** Bars above the text for what needs a decision: refused edits, and clashes that may be off screen. */
+/** Bars above the text for refused edits, an outage, and clashes that may be off screen. */
 export function Notices({
   session,
   title,
@@ -17,7 +17,7 @@ export function Notices({
   title: string;
   view?: EditorView;
 }): ReactNode {
-  const { refusal } = session.status.use();
+  const { refusal, outage, keptOnDevice } = session.status.use();
   const clashes = session.clashes.use();
   const [first] = clashes;
   if (refusal) {
@@ -31,6 +31,14 @@ export function Notices({
           Download or discard
         </Button>
       </div>
+    );
+  }
+  if (outage) {
+    return (
+      <p role="alert" className={`${BAR} bg-warning-soft text-warning`}>
+        {outage}{" "}
+        {keptOnDevice ? "Your edits are kept on this device." : "Leave this tab open to keep your edits."}
+      </p>
     );
   }
   if (!first || !view) return null;

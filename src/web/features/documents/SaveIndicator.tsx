@@ -10,7 +10,7 @@ interface Look {
   tone?: string;
 }
 
-function describe({ link, unsaved, keptOnDevice, refusal }: Status, readOnly: boolean): Look {
+function describe({ link, unsaved, keptOnDevice, refusal, outage }: Status, readOnly: boolean): Look {
   if (refusal)
     return {
       icon: CircleAlert,
@@ -22,6 +22,7 @@ function describe({ link, unsaved, keptOnDevice, refusal }: Status, readOnly: bo
     ? "Your edits are kept on this device, and are sent when the server is back."
     : "This browser cannot keep your edits. Leave this tab open until they are saved.";
   const detail = unsaved ? kept : "You may not be seeing the latest changes.";
+  if (outage) return { icon: CircleAlert, label: "Not saved yet", detail, tone: "text-warning" };
   if (link === "offline") {
     const edits = keptOnDevice ? "Offline · kept on this device" : "Offline · not saved";
     return { icon: CloudOff, label: unsaved ? edits : "Offline", detail, tone: "text-warning" };

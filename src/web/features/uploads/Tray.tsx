@@ -40,7 +40,7 @@ function Rows({ rows }: { rows: Transfer[] }): ReactNode {
   );
 }
 
-/** A row of the layout, so that it covers nothing. Its list opens by itself only for a failure. */
+/** A row of the layout, so that it covers nothing. Its list opens by itself only for a failure or an outage. */
 export default function Tray({ all }: { all: Transfer[] }): ReactNode {
   const [chosen, setOpen] = useState<boolean>();
   const by: Record<Transfer["state"], Transfer[]> = {
@@ -57,7 +57,7 @@ export default function Tray({ all }: { all: Transfer[] }): ReactNode {
     sent += transfer.sent;
     size += transfer.file.size;
   }
-  const open = chosen ?? by.failed.length > 0;
+  const open = chosen ?? all.some(({ error }) => error);
   const active = by.sending.length + by.waiting.length;
   const unfinished = active + by.paused.length;
   const done = by.done.length;

@@ -50,14 +50,22 @@ async function send(transfer: Transfer): Promise<void> {
   const { signal } = stopping;
   running.set(transfer, stopping);
   transfer.state = "sending";
+  let furthest = 0;
   const onProgress = (sent: number): void => {
+    // Bytes that an outage turned away are sent again, and are no sign that it is over.
+    if (sent > furthest) transfer.error = undefined;
+    furthest = Math.max(furthest, sent);
     transfer.sent = sent;
     showSoon();
   };
+  const onOutage = ({ message }: Error): void => {
+    transfer.error = message;
+    showSoon();
+  };
   try {
-    const pageId = await sendFile(HERE, transfer.file, { signal, onProgress });
+    const pageId = await sendFile(HERE, transfer.file, { signal, onProgress, onOutage });
     if (signal.aborted) return;
-    Object.assign(transfer, { state: "done", sent: transfer.file.size, pageId });
+    Object.assign(transfer, { state: "done", sent: transfer.file.size, pageId, error: undefined });
     transfer.onEnd?.(pageId);
   } catch (error) {
     if (signal.aborted) return;
