@@ -6,11 +6,12 @@ import { benchPanel } from "./panel.ts";
 import { type Row, table } from "./results.ts";
 import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
 import { benchCrowd, benchParticipantScript, benchStudyExport } from "./studies.ts";
-import { benchSync } from "./sync.ts";
+import { benchCluster, benchSync } from "./sync.ts";
 import { benchLargeUpload, benchSmallUploads, benchSources } from "./uploads.ts";
 
 const SUITES: Record<string, () => Promise<Row[]>> = {
   sync: benchSync,
+  cluster: benchCluster,
   "large-upload": benchLargeUpload,
   "small-uploads": benchSmallUploads,
   sources: benchSources,

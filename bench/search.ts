@@ -123,8 +123,8 @@ export async function benchTypingUnderSearch(): Promise<Row[]> {
   async function typing(): Promise<number> {
     const { pageId } = await newDocument(owner, driveId);
     const target = {
-      server,
-      url: `${server.url.replace("http", "ws")}/sync/${pageId}`,
+      servers: [server],
+      path: `/sync/${pageId}`,
       headers: owner.headers,
       prefix: new Uint8Array(),
       greeting: catchUpMessage(new Y.Doc(), Uint8Array.of(0)),

@@ -6,6 +6,8 @@ import { join as joinPath } from "node:path";
 import { fileURLToPath } from "node:url";
 import { join, type Person } from "../test/support/people.ts";
 
+export const CLI = "../dist/cli/main.js";
+
 export interface Measured {
   url: string;
   /** The process's CPU time so far, user and system, on all its threads. */
@@ -54,6 +56,6 @@ export async function startScript(
 
 /** The built product with its defaults, set up by `owner`. */
 export async function startCoterie(env: Record<string, string> = {}): Promise<Measured & { owner: Person }> {
-  const server = await startScript("../dist/cli/main.js", ["serve", "--port", "0"], env);
+  const server = await startScript(CLI, ["serve", "--port", "0"], env);
   return { ...server, owner: await join(server.printed[1] ?? "", "Owner") };
 }

@@ -8,10 +8,11 @@ import { CONTENT, Message, presenceOf } from "../src/shared/sync.ts";
 import { percentile } from "./results.ts";
 import type { Measured } from "./servers.ts";
 
-/** How to reach one room of a server that speaks y-websocket's messages, perhaps behind a prefix. */
+/** How to reach one room of servers that speak y-websocket's messages, perhaps behind a prefix. */
 export interface Target {
-  server: Measured;
-  url: string;
+  /** Editors are dealt out among them. */
+  servers: Measured[];
+  path: string;
   headers?: Record<string, string>;
   prefix: Uint8Array;
   greeting: Uint8Array;
@@ -60,14 +61,18 @@ function script({ editors, keysPerSecond, cursors }: Load): {
   return { seed, keys };
 }
 
-/** Types into one room at a steady rate. Gives the server's CPU per 1,000 edits, and the delay until others see one. */
+/** Types into one room at a steady rate. Gives the servers' CPU per 1,000 edits, and the delay until others see one. */
 export async function type(target: Target, load: Load): Promise<{ cpuMs: number; p99Ms: number }> {
   const { seed, keys } = script(load);
+  const { servers } = target;
+  const cpuSoFar = async (): Promise<number> =>
+    (await Promise.all(servers.map((server) => server.cpuMs()))).reduce((sum, ms) => sum + ms);
   const send = (socket: WebSocket | undefined, message: Uint8Array): void =>
     socket?.send(Buffer.concat([target.prefix, message]));
   const sockets: WebSocket[] = [];
   for (let n = 0; n < load.editors; n++) {
-    const socket = new WebSocket(target.url, { headers: target.headers });
+    const { url = "" } = servers[n % servers.length] ?? {};
+    const socket = new WebSocket(url.replace("http", "ws") + target.path, { headers: target.headers });
     await once(socket, "open");
     for (const message of [target.greeting, requestMessage(new Y.Doc())]) send(socket, message);
     sockets.push(socket);
@@ -91,13 +96,13 @@ export async function type(target: Target, load: Load): Promise<{ cpuMs: number;
   for (const [n, { client, messages }] of keys.entries()) {
     const wait = began + (n * 1000) / perSecond - performance.now();
     if (wait > 0) await sleep(wait);
-    if (n === WARM_UP_S * perSecond) cpuBefore = target.server.cpuMs();
+    if (n === WARM_UP_S * perSecond) cpuBefore = cpuSoFar();
     sentAt.get(client)?.push(performance.now());
     for (const message of [...messages, ...(target.askAck ? [target.askAck] : [])])
       send(sockets[n % load.editors], message);
   }
   await sleep(300);
-  const cpuMs = (await target.server.cpuMs()) - (await cpuBefore);
+  const cpuMs = (await cpuSoFar()) - (await cpuBefore);
   await sleep(700);
   for (const socket of sockets) socket.terminate();
 
@@ -116,7 +121,7 @@ export async function type(target: Target, load: Load): Promise<{ cpuMs: number;
     }
     const expected = load.editors * (PROSE.length + 1) + keys.length;
     if (doc.getText(CONTENT).length !== expected)
-      throw new Error(`An observer of ${target.url} did not get every edit.`);
+      throw new Error(`An observer of ${servers[0]?.url} did not get every edit.`);
     return seen;
   });
   return { cpuMs: (cpuMs / (MEASURED_S * perSecond)) * 1000, p99Ms: percentile(delays, 0.99) };
