@@ -37,7 +37,7 @@ test("set-up makes an admin with a private drive and a welcome drive, and is not
     passwords: true,
     sso: null,
   });
-  expect(await issueSetupLink(server.services.db, server.url)).toBeUndefined();
+  expect(await issueSetupLink(server.services, server.url)).toBeUndefined();
 });
 
 describe("signing in", () => {

@@ -134,7 +134,7 @@ function Log(): ReactNode {
   return (
     <Section
       title="Audit log"
-      description="Changes of access, and what agents wrote. Drives and pages that you cannot open are not named."
+      description="Changes of access, and what agents wrote."
       action={
         <a href={`/api/audit/export?${query}`} download className={buttonClass()}>
           <Download aria-hidden /> Export CSV
