@@ -21,7 +21,9 @@ try {
     select i, ${sql.lit(START)} + cast(i as bigint) * 60000,
       case when i % 1000 = 0 then 'key' else 'agent' end,
       case when i % 1000 = 0 then 'key.revoked' else 'agent.edited' end,
-      'agent', '{}', 'u' || (i % 200), 'd' || (i % 50), 'p' || (i % 100000), 'r' || (i / 5) from n`.execute(server.services.db);
+      'agent', '{}', 'u' || (i % 200), 'd' || (i % 50), 'p' || (i % 100000), 'r' || (i / 5) from n`.execute(
+    server.services.db,
+  );
   // PostgreSQL gathers statistics by itself within a minute; SQLite runs without them.
   if (storage.env.DATABASE_URL) await sql`analyze audit`.execute(server.services.db);
 
@@ -50,7 +52,12 @@ try {
       await api("GET /api/audit", filters);
       times.push(performance.now() - began);
     }
-    console.log(`${times.sort((a, b) => a - b)[2]?.toFixed(0).padStart(5)} ms  ${JSON.stringify(filters)}`);
+    console.log(
+      `${times
+        .sort((a, b) => a - b)[2]
+        ?.toFixed(0)
+        .padStart(5)} ms  ${JSON.stringify(filters)}`,
+    );
   }
 } finally {
   await server.close();

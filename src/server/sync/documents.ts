@@ -25,7 +25,7 @@ export interface Write {
   merge?: ((current: string) => Merge) | undefined;
   /** A repeat by the same author changes nothing and gets the first answer. */
   idempotencyKey?: string | undefined;
-  /** Runs in the write's own transaction. */
+  /** Runs last in the write's own transaction. */
   alongside?: (trx: Db, written: Written) => Promise<void>;
 }
 
@@ -101,7 +101,8 @@ export class Documents {
     const wanted = normalizeText(write.wanted);
     checkLength(wanted.length);
     const key = write.idempotencyKey && `${write.author.id}:${write.idempotencyKey}`;
-    return this.#rooms.write(id, async (room, trx) => {
+    let isNew = false;
+    const change = async (room: Room, trx: Db): Promise<Written> => {
       const repeat =
         key &&
         (await trx
@@ -146,8 +147,11 @@ export class Documents {
           .insertInto("documentWrites")
           .values({ documentId: id, key, result: JSON.stringify(written) })
           .execute();
-      await write.alongside?.(trx, written);
+      isNew = true;
       return written;
+    };
+    return this.#rooms.write(id, change, async (trx, written) => {
+      if (isNew) await write.alongside?.(trx, written);
     });
   }
 

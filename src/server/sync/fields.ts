@@ -7,6 +7,7 @@ import { Refusal } from "../platform/errors.ts";
 import { checkLength } from "./documents.ts";
 import { merge } from "./merge.ts";
 import type { Writable } from "./peer.ts";
+import type { Room } from "./room.ts";
 import type { Rooms } from "./rooms.ts";
 import { replaceIn } from "./state.ts";
 
@@ -41,7 +42,7 @@ export function writeFields(
   changes: { field: FieldName; base: string; wanted: string }[],
   alongside?: (trx: Db) => Promise<void>,
 ): Promise<void> {
-  return rooms.write(id, async (room, trx) => {
+  const change = async (room: Room): Promise<void> => {
     const { state } = room;
     const planned = changes.map(({ field, base, wanted }) => {
       const current = readField(state.doc, field);
@@ -69,6 +70,6 @@ export function writeFields(
       }
     };
     room.edit("write", () => state.change(authorId, apply));
-    await alongside?.(trx);
-  });
+  };
+  return rooms.write(id, change, alongside);
 }

@@ -10,6 +10,8 @@ import { appendEntries, compact, loadState } from "./log.ts";
 import { type Held, OpenRooms } from "./open-rooms.ts";
 import { Room } from "./room.ts";
 
+type Last<T> = (trx: Db, result: T) => Promise<void>;
+
 /** Edits gather for this long, then those of all rooms are committed together. */
 const GATHER_MS = 15;
 /** The log is compacted once it outgrows this and half the snapshot, so storage stays linear in the edits. */
@@ -79,10 +81,12 @@ export class Rooms {
 
   /**
    * Runs `work` in a transaction, on a room that nobody on any node can change meanwhile. What it does through
-   * `room.edit` is saved with whatever else it writes.
+   * `room.edit` is saved with whatever else it writes. `last` ends the transaction, once the edit is stored.
    */
-  write<T>(id: string, work: (room: Room, trx: Db) => Promise<T>): Promise<T> {
-    return this.#exclusively(id, (room) => this.#commit([room], new Set([room]), (trx) => work(room, trx)));
+  write<T>(id: string, work: (room: Room, trx: Db) => Promise<T>, last?: Last<T>): Promise<T> {
+    return this.#exclusively(id, (room) =>
+      this.#commit([room], new Set([room]), (trx) => work(room, trx), last),
+    );
   }
 
   /** Runs `work` on a room, after the edits that have arrived are committed and before any others are. */
@@ -133,7 +137,12 @@ export class Rooms {
   }
 
   /** Saves what `change` does to the `edited` rooms in one transaction, and only then shows `rooms`' news. */
-  async #commit<T>(rooms: Room[], edited: Set<Room>, change: (trx: Db) => Promise<T>): Promise<T> {
+  async #commit<T>(
+    rooms: Room[],
+    edited: Set<Room>,
+    change: (trx: Db) => Promise<T>,
+    last?: Last<T>,
+  ): Promise<T> {
     const ids = [...edited].map(({ id }) => id);
     const save = async (trx: Db): Promise<T> => {
       if (this.#bus.isShared && ids.length > 0) await lockLogs(trx, ids);
@@ -145,6 +154,7 @@ export class Rooms {
         trx,
         rooms.flatMap(({ id, entry }) => (entry ? { documentId: id, ...entry } : [])),
       );
+      await last?.(trx, result);
       return result;
     };
     try {

@@ -1,13 +1,23 @@
 import { parse } from "csv-parse/sync";
+import { sql } from "kysely";
 import { expect, test } from "vitest";
 import { ROWS } from "../../../../test/access/rows.ts";
 import { makeWorld, SECRET } from "../../../../test/access/world.ts";
 import { newAgent, send } from "../../../../test/support/chat.ts";
 import { call, gate } from "../../../../test/support/model.ts";
-import { caller, invite, keyOf, newDocument, newDrive, PASSWORD } from "../../../../test/support/people.ts";
+import {
+  type Caller,
+  caller,
+  invite,
+  keyOf,
+  newDocument,
+  newDrive,
+  PASSWORD,
+} from "../../../../test/support/people.ts";
 import type { Input } from "../../../shared/client.ts";
 import { KEY_SCOPES } from "../../access/actor.ts";
 import { operations } from "../../api.ts";
+import { markStale } from "../../platform/stale.ts";
 import { isTool } from "../operation.ts";
 import { record } from "./record.ts";
 
@@ -57,6 +67,24 @@ test.each(Object.entries(ACTIONS))("%s is recorded", async (name, actions) => {
   for (const { summary } of entries) expect(summary).not.toMatch(/undefined|null|Someone| {2}| \./);
 });
 
+async function overMcp(key: Caller, name: string, input: unknown) {
+  const response = await fetch(`${server.url}/mcp`, {
+    method: "POST",
+    headers: {
+      ...key.headers,
+      "content-type": "application/json",
+      accept: "application/json, text/event-stream",
+    },
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method: "tools/call",
+      params: { name, arguments: input },
+    }),
+  });
+  expect((await response.json()).result).not.toHaveProperty("isError");
+}
+
 const writingTools = operations
   .filter(isTool)
   .filter(({ effect, group }) => effect !== "read" && group !== "agents");
@@ -64,23 +92,7 @@ const writingTools = operations
 test.each(writingTools.map(({ name }) => name))("%s over MCP is recorded with its key", async (name) => {
   const key = await keyOf(people.admin, [...KEY_SCOPES]);
   const input = await ROWS[name][2]?.(world);
-  const entries = await logged(async () => {
-    const response = await fetch(`${server.url}/mcp`, {
-      method: "POST",
-      headers: {
-        ...key.headers,
-        "content-type": "application/json",
-        accept: "application/json, text/event-stream",
-      },
-      body: JSON.stringify({
-        jsonrpc: "2.0",
-        id: 1,
-        method: "tools/call",
-        params: { name, arguments: input },
-      }),
-    });
-    expect((await response.json()).result).not.toHaveProperty("isError");
-  });
+  const entries = await logged(() => overMcp(key, name, input));
   expect(entries.length).toBeGreaterThan(0);
   for (const entry of entries)
     expect(entry).toMatchObject({ via: "mcp", keyId: key.id, user: { id: people.admin.id } });
@@ -273,6 +285,27 @@ test("a reader who polls misses nothing while changes commit together", async ()
   await Promise.all([slow, polling, ...others]);
   expect(seen).toEqual([1, 2, 3, 4, 5, 6, 7].map((step) => start + step));
 });
+
+// SQLite runs one transaction at a time, so it has no such order to get wrong.
+test.runIf(server.services.settings.databaseUrl)(
+  "an agent's edit waits for its page before it locks the log",
+  async () => {
+    const { db } = server.services;
+    const { pageId, version } = await newDocument(owner, await newDrive(owner), "one");
+    const key = await keyOf(owner, ["read", "write"]);
+    const waiting = sql`select 1 from pg_stat_activity where datname = current_database()
+    and wait_event_type = 'Lock' and query like 'insert into "stale"%'`;
+    const [edit] = await db.transaction().execute(async (trx) => {
+      await markStale(trx, [pageId]);
+      const edit = overMcp(key, "update_page", { pageId, content: "two", baseVersion: version });
+      await expect.poll(async () => (await waiting.execute(db)).rows).not.toEqual([]);
+      await record(trx, { userId: owner.id }, { action: "sign_in.ended" });
+      return [edit];
+    });
+    await edit;
+    expect((await read({ limit: 2 })).map(({ action }) => action)).toEqual(["agent.edited", "sign_in.ended"]);
+  },
+);
 
 test("filters narrow the list, and bad ones are refused", async () => {
   const all = await read({ limit: 1000 });
