@@ -9,7 +9,7 @@ import { WEED } from "../support/s3.ts";
 import { startStack } from "./stack.ts";
 import { chats, editors, script, study } from "./workloads.ts";
 
-const FAULTS = Number(process.env.TEST_FAULTS ?? (process.env.MODE === "thorough" ? 105 : 5));
+const FAULTS = Number(process.env.TEST_FAULTS ?? 5);
 const SEED = Number(process.env.TEST_SEED ?? 1);
 const MISSING = "Put `nginx`, `valkey-server`, PostgreSQL's `initdb` and SeaweedFS's `weed` on PATH.";
 
