@@ -13,6 +13,7 @@ export const LIMITS = {
     transfers: 32,
     largeBytes: 1024 ** 2,
   },
+  jsonDepth: 200,
   modelListSeconds: 15,
   fileBytes: 5 * 1024 ** 3,
   importBytes: 10 * 1024 ** 3,

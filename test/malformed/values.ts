@@ -49,7 +49,8 @@ const TEXTS = [
   "x".repeat(70_000),
 ];
 
-const nested = (open: string, close: string, depth: number) => `${open.repeat(depth)}1${close.repeat(depth)}`;
+export const nested = (open: string, close: string, depth: number) =>
+  `${open.repeat(depth)}1${close.repeat(depth)}`;
 
 /** Values are JSON text, since `JSON.stringify` can write neither 1e999 nor 20,000 levels. */
 export const wrongType = fc.constantFrom(...NUMBERS.split(" "), "true", "false", "[]", "[null]", "[[1]]");

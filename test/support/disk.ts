@@ -1,7 +1,8 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, rmSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import Sqlite from "better-sqlite3";
 import { afterAll, vi } from "vitest";
 
 export const NO_DISK = "A small disk is a tmpfs, which only root on Linux can mount.";
@@ -31,6 +32,12 @@ export function smallDisk() {
     },
     /** Takes all the space that is left, but for `spare` bytes. */
     fill(spare = 0) {
+      // A write-ahead log that has been used before has room for more commits, however full the disk is.
+      for (const name of readdirSync(folder).filter((each) => each.startsWith("coterie-"))) {
+        const database = new Sqlite(join(folder, name, "coterie.db"), { timeout: 30_000 });
+        database.pragma("wal_checkpoint(truncate)");
+        database.close();
+      }
       appendFileSync(`${filler}.spare`, Buffer.alloc(spare));
       try {
         for (;;) appendFileSync(filler, Buffer.alloc(1024 ** 2));

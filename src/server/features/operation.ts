@@ -1,5 +1,6 @@
 import type { Readable } from "node:stream";
 import { z } from "zod";
+import { LIMITS } from "../../shared/limits.ts";
 import { type Actor, barred, type Effect, type Group, TOOL_GROUPS } from "../access/actor.ts";
 import { Refusal } from "../platform/errors.ts";
 import type { Services } from "./services.ts";
@@ -93,7 +94,16 @@ function checkText(value: unknown, field: string): void {
   for (const [key, inner] of Object.entries(value)) checkText(inner, field ? `${field}.${key}` : key);
 }
 
+/** Validation, and whatever reads a value later, recurses into it. */
+function checkDepth(value: unknown, depth: number): void {
+  if (typeof value !== "object" || value === null) return;
+  if (depth > LIMITS.jsonDepth)
+    throw new Refusal("invalid", `The input may be nested at most ${LIMITS.jsonDepth} levels deep.`);
+  for (const inner of Object.values(value)) checkDepth(inner, depth + 1);
+}
+
 export function parseInput<I extends z.ZodType>(schema: I, raw: unknown): z.output<I> {
+  checkDepth(raw, 1);
   const parsed = schema.safeParse(raw);
   if (!parsed.success) {
     const problems = parsed.error.issues.map(({ path, message }) =>
