@@ -4,6 +4,7 @@ import { benchBlocks } from "./blocks.ts";
 import { benchIndexing } from "./indexing.ts";
 import { benchPanel } from "./panel.ts";
 import { type Row, table } from "./results.ts";
+import { benchScale, benchTransfer } from "./scale.ts";
 import { benchListing, benchSearch, benchTypingUnderSearch } from "./search.ts";
 import { benchCrowd, benchParticipantScript, benchStudyExport } from "./studies.ts";
 import { benchCluster, benchSync } from "./sync.ts";
@@ -26,6 +27,8 @@ const SUITES: Record<string, () => Promise<Row[]>> = {
   "participant-script": benchParticipantScript,
   "study-export": benchStudyExport,
   heap: benchHeap,
+  scale: benchScale,
+  transfer: benchTransfer,
   panel: benchPanel,
 };
 

@@ -15,6 +15,12 @@ export function percentile(values: number[], fraction: number): number {
   );
 }
 
+export async function timed<T>(work: () => Promise<T>): Promise<[milliseconds: number, result: T]> {
+  const began = performance.now();
+  const result = await work();
+  return [performance.now() - began, result];
+}
+
 const ROUNDS = Number(process.env.BENCH_ROUNDS ?? 3);
 
 /** Runs both sides in turn, several times, so that a busy spell of the machine hits both. Gives each figure's median. */
@@ -61,4 +67,19 @@ export const against = (measure: string, ours: number, most: number): Row => ({
   peerName: "the target",
   target: `under ${most}`,
   met: ours < most,
+});
+
+/** A row whose figure may be at most `ratio` times the other. */
+export const within = (
+  measure: string,
+  { ours, peer }: Pick<Row, "ours" | "peer">,
+  peerName: string,
+  ratio: number,
+): Row => ({
+  measure,
+  ours,
+  peer,
+  peerName,
+  target: `${ratio} or less`,
+  met: ours <= ratio * peer,
 });

@@ -3,7 +3,7 @@ import * as Y from "yjs";
 import { catchUpMessage, savedMessage } from "../src/server/sync/messages.ts";
 import { newDocument } from "../test/support/people.ts";
 import { CORPUS_SIZE, prosePages, type Seeded, startSeeded } from "./corpus.ts";
-import { percentile, type Row } from "./results.ts";
+import { percentile, type Row, timed } from "./results.ts";
 import { filesOf, overHttp, ripgrep, type Search, startPostgres } from "./search-peers.ts";
 import { drawQueries, FREQUENT_PATTERNS, PATTERNS } from "./search-queries.ts";
 import { type } from "./typing.ts";
@@ -18,12 +18,6 @@ const geometricMean = (all: Times[]): Times => {
     Math.exp(all.reduce((sum, times) => sum + Math.log(times[side]), 0) / all.length);
   return { ours: mean("ours"), peer: mean("peer") };
 };
-
-async function timed<T>(work: () => Promise<T>): Promise<[milliseconds: number, result: T]> {
-  const began = performance.now();
-  const result = await work();
-  return [performance.now() - began, result];
-}
 
 /** The geometric mean of each query's median time. The two sides take turns, and must agree on what they find. */
 async function race(

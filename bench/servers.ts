@@ -10,6 +10,9 @@ export const CLI = "../dist/cli/main.js";
 
 export interface Measured {
   url: string;
+  pid: number | undefined;
+  /** From starting the process until it printed its address. */
+  startMs: number;
   /** The process's CPU time so far, user and system, on all its threads. */
   cpuMs(): Promise<number>;
   /** Its heap after a full collection. */
@@ -25,6 +28,7 @@ export async function startScript(
 ): Promise<Measured & { printed: string[] }> {
   const cwd = mkdtempSync(joinPath(tmpdir(), "coterie-bench-"));
   const execArgv = ["--expose-gc", "--import", new URL("probe.js", import.meta.url).href];
+  const began = performance.now();
   const child = fork(fileURLToPath(new URL(script, import.meta.url)), args, {
     cwd,
     env,
@@ -44,6 +48,8 @@ export async function startScript(
   return {
     url: printed[0] ?? "",
     printed,
+    pid: child.pid,
+    startMs: performance.now() - began,
     cpuMs: async () => (await ask("cpu")).cpuMs,
     heapBytes: async () => (await ask("heap")).heapBytes,
     async stop() {

@@ -7,7 +7,7 @@ import { openSqlite } from "../src/server/platform/sqlite.ts";
 import { catchUpMessage, savedMessage } from "../src/server/sync/messages.ts";
 import { startPostgres, startValkey } from "../test/support/daemons.ts";
 import { newDocument, newDrive } from "../test/support/people.ts";
-import { percentile, type Row, sideBySide } from "./results.ts";
+import { percentile, type Row, sideBySide, within } from "./results.ts";
 import { CLI, type Measured, startCoterie, startScript } from "./servers.ts";
 import { type Load, type } from "./typing.ts";
 
@@ -117,14 +117,7 @@ export async function benchCluster(): Promise<Row[]> {
       const room = `Two nodes, 100 editors, ${cursors ? "with" : "no"} cursors`;
       const peerName = "Hocuspocus with Redis";
       rows.push(
-        {
-          measure: `${room}: CPU ms per 1,000 edits`,
-          ours: ours.cpuMs,
-          peer: peer.cpuMs,
-          peerName,
-          target: "0.5 or less",
-          met: ours.cpuMs <= peer.cpuMs / 2,
-        },
+        within(`${room}: CPU ms per 1,000 edits`, { ours: ours.cpuMs, peer: peer.cpuMs }, peerName, 0.5),
         {
           measure: `${room}: p99 delay, ms`,
           ours: ours.p99Ms,
