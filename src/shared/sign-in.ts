@@ -16,6 +16,8 @@ export const SIGN_IN_PROBLEMS = {
   removed: "You are no longer a member of this workspace. Ask an admin for an invitation to your address.",
   other_account:
     "Your address is connected to another account at the identity provider. Ask an admin for a reset link.",
+  password_first:
+    "An account with your address was made with a password. Sign in with that once to connect the two, or ask an admin for a reset link.",
   wrong_address: "This link is for another email address. Use the account that has that address.",
   link_expired: "That link has been used or has expired. Ask for a new one.",
 } as const;

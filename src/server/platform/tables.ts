@@ -35,7 +35,15 @@ export interface Tables
   migrations: { name: string };
   rateLimits: { key: string; count: number; resetAt: number };
 
-  users: { id: string; email: string; name: string; passwordHash: string; createdAt: number };
+  /** `selfClaimed`: they typed their own address when they joined, and nobody vouched for it. */
+  users: {
+    id: string;
+    email: string;
+    name: string;
+    passwordHash: string;
+    selfClaimed: Flag;
+    createdAt: number;
+  };
   workspaces: { id: string; name: string; createdAt: number };
   members: { workspaceId: string; userId: string; role: "admin" | "member"; createdAt: number };
   sessions: { tokenHash: string; userId: string; expiresAt: number };

@@ -103,7 +103,8 @@ async function redeem(trx: Db, input: z.infer<typeof Redemption>, passwordHash: 
       `${email} already has an account. Sign in, or ask for an invitation to that address.`,
     );
   const workspaceId = link.workspaceId ?? (await firstWorkspace(trx, input.workspaceName));
-  return addMember(trx, workspaceId, { email, name: input.name, passwordHash, role: link.role });
+  const selfClaimed = link.kind === "invite" && !link.email;
+  return addMember(trx, workspaceId, { email, name: input.name, passwordHash, role: link.role, selfClaimed });
 }
 
 export const linkOperations = [

@@ -73,13 +73,14 @@ export interface Newcomer {
   name: string;
   passwordHash: string;
   role: Membership["role"];
+  selfClaimed?: boolean;
 }
 
 /** Adds a member with their private drive, and gives their user id. A removed member gets their old account back. */
 export async function addMember(
   trx: Db,
   workspaceId: string,
-  { role, ...account }: Newcomer,
+  { role, selfClaimed, ...account }: Newcomer,
 ): Promise<string> {
   const createdAt = Date.now();
   const known = await findUser(trx, account.email);
@@ -98,7 +99,7 @@ export async function addMember(
   } else {
     await trx
       .insertInto("users")
-      .values({ id: userId, ...account, createdAt })
+      .values({ id: userId, ...account, selfClaimed: selfClaimed ? 1 : 0, createdAt })
       .execute();
     await trx.insertInto("authors").values({ id: userId, kind: "person", name: account.name }).execute();
     await addDrive(trx, userId, { workspaceId, name: "Your Pages", ownerId: userId });

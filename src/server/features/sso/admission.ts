@@ -1,3 +1,4 @@
+import { authenticate } from "../../access/credentials.ts";
 import type { Db } from "../../platform/database.ts";
 import type { Tables } from "../../platform/tables.ts";
 import { findLink, spendLink } from "../accounts/links.ts";
@@ -34,13 +35,21 @@ async function connect(trx: Db, userId: string, { issuer, subject }: Visitor): P
 }
 
 /** Gives a member their first account at this provider or, with their reset link, another in place of every way in. */
-async function admitMember(trx: Db, { id: userId }: User, visitor: Visitor, link?: Link): Promise<Admitted> {
+async function admitMember(
+  trx: Db,
+  { id: userId, selfClaimed }: User,
+  visitor: Visitor,
+  { link, session = "" }: { link: Link | undefined; session: string | undefined },
+): Promise<Admitted> {
   const identities = trx.selectFrom("identities").select("subject");
   if (link?.kind === "reset") {
     await spendLink(trx, link);
     await setPassword(trx, userId, NO_PASSWORD);
   } else if (await identities.where((eb) => eb.and({ userId, issuer: visitor.issuer })).executeTakeFirst())
     throw new Denied("other_account");
+  // Whoever typed the address may not be its owner, who would then be working in an account open to them.
+  else if (selfClaimed && (await authenticate(trx, { kind: "session", token: session }))?.userId !== userId)
+    throw new Denied("password_first");
   return { userId, events: [await connect(trx, userId, visitor)] };
 }
 
@@ -61,12 +70,12 @@ async function admitNewcomer(trx: Db, email: string, visitor: Visitor, link?: Li
 
 /**
  * Decides which member a visitor is, or makes them one. `token` is the invitation or reset link that they came
- * from. Throws `Denied` before anything has changed.
+ * from, and `session` their browser's. Throws `Denied` before anything has changed.
  */
 export async function admitVisitor(
   trx: Db,
   visitor: Visitor,
-  { token, domains }: { token: string | undefined; domains: string[] },
+  { token, session, domains }: { token: string | undefined; session: string | undefined; domains: string[] },
 ): Promise<Admitted> {
   const known = await userOfVisitor(trx, visitor);
   // Someone who is in already leaves a link for whom it was meant.
@@ -80,7 +89,7 @@ export async function admitVisitor(
   // For a new account, an invitation to the address vouches for it, as it does with a password.
   if (!email || !(known || visitor.verified || (link?.email && !user))) throw new Denied("unverified");
 
-  if (user && (await isMember(trx, user.id))) return admitMember(trx, user, visitor, link);
+  if (user && (await isMember(trx, user.id))) return admitMember(trx, user, visitor, { link, session });
   if (user && !(link?.kind === "invite" && link.email)) throw new Denied("removed");
   const isListed = domains.includes(email.slice(email.lastIndexOf("@") + 1));
   if (!link && !(isListed && (await hasAdmin(trx)))) throw new Denied("not_invited");

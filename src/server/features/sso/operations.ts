@@ -13,6 +13,7 @@ import type { Visitor } from "./claims.ts";
 import { Denied } from "./denied.ts";
 import { authorizationUrl, identifyVisitor } from "./provider.ts";
 
+const START = "/api/auth/oidc/start";
 const CALLBACK = "/api/auth/oidc/callback";
 const COOKIE = "coterie_sign_in";
 /** With the rest of an attempt, this keeps the cookie under the 4 KB that browsers store. */
@@ -35,6 +36,7 @@ const REFUSALS: Partial<Record<SignInProblem, string>> = {
   not_invited: "they have no invitation",
   removed: "they have been removed",
   other_account: "the address is connected to another account",
+  password_first: "they must first show that they hold the account with that address",
   wrong_address: "their link is for another address",
   link_expired: "their link is no longer valid",
 };
@@ -74,7 +76,9 @@ async function redirecting(
     if (detail) log.warn({ problem, detail }, "A sign-in through the identity provider failed");
     const back = new URL(token && problem !== "link_expired" ? `/join/${token}` : "/sign-in", http.origin);
     back.searchParams.set("problem", problem);
-    if (next && next !== `${http.origin}/`) back.searchParams.set("next", next);
+    if (problem === "password_first")
+      back.searchParams.set("next", `${http.origin}${START}?${new URLSearchParams({ next: next ?? "" })}`);
+    else if (next && next !== `${http.origin}/`) back.searchParams.set("next", next);
     location = back.href;
   }
   http.setHeaders({ location });
@@ -110,7 +114,7 @@ export const ssoOperations = [
       "For a browser: redirects to the OpenID Connect provider, or back to the sign-in page with a `problem`.",
     group: "public",
     effect: "write",
-    route: "GET /api/auth/oidc/start",
+    route: `GET ${START}`,
     status: 303,
     input: z.object({
       next: z.string().optional().describe("The path on this server to open afterwards."),
@@ -163,7 +167,11 @@ export const ssoOperations = [
           );
         }
         const visitor = await identifyVisitor(oidc, attempt, answer);
-        await signIn(context, visitor, { token: attempt.token, domains: oidc.domains });
+        await signIn(context, visitor, {
+          token: attempt.token,
+          session: context.http.session,
+          domains: oidc.domains,
+        });
         return attempt.next;
       });
     },

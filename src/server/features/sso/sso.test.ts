@@ -64,7 +64,8 @@ const lastEntries = async (limit: number) =>
 
 describe("who gets in", () => {
   test("a member is found by a verified address once, and by issuer and subject from then on", async () => {
-    const member = await invite(owner, "Member");
+    const { token } = await invitation({ email: `${newId()}@example.com` });
+    const member = await join(`${server.url}/join/${token}`, "Member");
     expect(await signIn(account(member.email, { email_verified: false }))).toMatchObject(
       denied("unverified"),
     );
@@ -94,6 +95,22 @@ describe("who gets in", () => {
     });
     expect(await signIn(theirs)).toMatchObject(denied("other_account"));
     await expect(member.api("GET /api/me")).rejects.toMatchObject({ status: 401 });
+  });
+
+  test("an address that a member typed is connected only in a browser that is signed in as them", async () => {
+    const member = await invite(owner, "Member");
+    const theirs = account(member.email);
+    const refused = await signIn(theirs, { next: "/settings" });
+    expect(refused).toMatchObject(denied("password_first"));
+    const again = async ({ headers }: Person) => {
+      const browser = visitorBrowser();
+      browser.cookies.set("coterie_session", headers.cookie?.split("=")[1] ?? "");
+      const authorize = await browser.step(refused.landed.searchParams.get("next") ?? "");
+      return finish(browser, await browser.leave(authorize));
+    };
+    expect((await again(owner)).problem).toBe("password_first");
+    expect((await again(member)).landed.pathname).toBe("/settings");
+    expect((await signIn(theirs)).me?.user.id).toBe(member.id);
   });
 
   test("a stranger needs an invitation, which works once and gives its role", async () => {

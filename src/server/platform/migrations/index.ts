@@ -2,6 +2,7 @@ import { sql } from "kysely";
 import { type Db, exclusively, isPostgres } from "../database.ts";
 import { accounts } from "./accounts.ts";
 import { audit } from "./audit.ts";
+import { claims } from "./claims.ts";
 import { primary } from "./columns.ts";
 import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
@@ -46,6 +47,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   audit,
   nodes,
   identities,
+  claims,
 };
 
 export const isKnownMigration = (name: string): boolean => Object.hasOwn(MIGRATIONS, name);
