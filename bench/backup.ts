@@ -21,7 +21,10 @@ import { prosePages } from "./corpus.ts";
 type Storage = Awaited<ReturnType<typeof freshStorage>>;
 
 const FILE_BYTES = 200_000;
-const AT_EXIT = `process.on("exit", () => console.log(JSON.stringify(process.resourceUsage())))`;
+/** Linux only. The portable `maxRSS` would start from this script's own. */
+const AT_EXIT = `import { readFileSync } from "node:fs";
+  const peakKib = () => parseInt(readFileSync("/proc/self/status", "utf8").split("VmHWM:")[1]);
+  process.on("exit", () => console.log(JSON.stringify({ ...process.resourceUsage(), peakKib: peakKib() })));`;
 
 /** So many documents, and a file for every tenth. */
 async function seed({ dataDir }: Storage, count: number): Promise<void> {
@@ -60,7 +63,7 @@ async function seed({ dataDir }: Storage, count: number): Promise<void> {
 function measure(label: string, command: string, file: string, { dataDir, env }: Storage): void {
   const args = [
     "--import",
-    `data:text/javascript,${AT_EXIT}`,
+    `data:text/javascript,${encodeURIComponent(AT_EXIT)}`,
     CLI,
     command,
     file,
@@ -74,7 +77,7 @@ function measure(label: string, command: string, file: string, { dataDir, env }:
   const [{ rows, bytes }, usage] = printed.split("\n", 2).map((line) => JSON.parse(line));
   const cpu = (usage.userCPUTime + usage.systemCPUTime) / 1e6;
   console.log(
-    `${label}: ${rows} rows, ${Math.round(bytes / 1e6)} MB, ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU, at most ${Math.round(usage.maxRSS / 1000)} MB of memory`,
+    `${label}: ${rows} rows, ${Math.round(bytes / 1e6)} MB, ${seconds.toFixed(1)} s, ${cpu.toFixed(1)} s of CPU, at most ${Math.round((usage.peakKib * 1024) / 1e6)} MB of memory`,
   );
 }
 
