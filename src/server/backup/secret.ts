@@ -35,6 +35,6 @@ export function secretToKeep(settings: Settings, { secret, secretCheck }: Secret
     ? `${given ? "Unset it" : "Move it away"}, and the backup's own is put at ${path}.`
     : "Set COTERIE_SECRET to the old server's.";
   throw new Error(
-    `${problem} ${remedy} Or add --new-secret: stored provider and source keys must then be entered again, and participants' open pages reloaded.`,
+    `${problem} ${remedy} Or add --new-secret: stored provider and source keys must then be entered again, and participants' present tokens stop working.`,
   );
 }
