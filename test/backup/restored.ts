@@ -23,7 +23,7 @@ export async function emptySettings(env: Record<string, string> = {}, dialect?: 
 /** A server that stops when the test ends, and the sample's owner on it. */
 export async function serveSample(settings: Settings, sample: Sample) {
   const server = await startServer(settings, { host: "127.0.0.1", port: 0 });
-  onTestFinished(server.close);
+  onTestFinished(() => server.close());
   const as = (key: string) => caller(server.url, { authorization: `Bearer ${key}` });
   return { ...server, as, owner: as(sample.ownerKey) };
 }
