@@ -7,6 +7,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import * as modern from "@modelcontextprotocol/client";
+import { StdioClientTransport as ModernStdioTransport } from "@modelcontextprotocol/client/stdio";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
@@ -26,17 +28,16 @@ const server = await testServer(model.env);
 const { owner, url } = server;
 const driveId = await newDrive(owner);
 
+const endpoint = new URL(`${url}/mcp`);
+const bearing = (key: string) => ({ requestInit: { headers: { authorization: `Bearer ${key}` } } });
+const relay = (key: string) => ({
+  command: process.execPath,
+  args: [CLI, "mcp"],
+  env: { COTERIE_URL: url, COTERIE_KEY: key },
+});
 const TRANSPORTS = {
-  HTTP: (key: string) =>
-    new StreamableHTTPClientTransport(new URL(`${url}/mcp`), {
-      requestInit: { headers: { authorization: `Bearer ${key}` } },
-    }),
-  stdio: (key: string) =>
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [CLI, "mcp"],
-      env: { COTERIE_URL: url, COTERIE_KEY: key },
-    }),
+  HTTP: (key: string) => new StreamableHTTPClientTransport(endpoint, bearing(key)),
+  stdio: (key: string) => new StdioClientTransport(relay(key)),
 };
 
 async function connect(scopes: KeyScope[], transport: keyof typeof TRANSPORTS = "HTTP") {
@@ -75,6 +76,24 @@ test.each(["HTTP", "stdio"] as const)(
     await expect(tools()).rejects.toThrow("valid API key");
   },
 );
+
+test.each([
+  ["HTTP", (key: string) => new modern.StreamableHTTPClientTransport(endpoint, bearing(key))],
+  ["stdio", (key: string) => new ModernStdioTransport(relay(key))],
+])("a client of revision 2026-07-28 alone lists and calls tools over %s", async (_, transport) => {
+  const versionNegotiation = { mode: { pin: "2026-07-28" } };
+  const client = new modern.Client({ name: "test", version: "1" }, { versionNegotiation });
+  await client.connect(transport((await keyOf(owner, ["read"])).key));
+  onTestFinished(() => client.close());
+  const names = (await client.listTools()).tools.map(({ name }) => name);
+  expect([names.includes("read_page"), names.includes("trash")]).toEqual([true, false]);
+  const { pageId } = await newDocument(owner, driveId, "Café\n");
+  const read = await client.callTool({ name: "read_page", arguments: { pageId } });
+  expect(read.structuredContent).toMatchObject({ content: expect.stringContaining("Café") });
+  expect((await client.callTool({ name: "trash", arguments: { pageId } })).isError).toBe(true);
+  await expect(client.callTool({ name: "no such tööl" })).rejects.toMatchObject({ code: -32602 });
+  await expect(client.listen({ toolsListChanged: true })).rejects.toThrow("Subscription limit");
+});
 
 test("a key's scopes decide its tools, and annotations say what each does", async () => {
   const reader = await connect(["read"]);

@@ -1,10 +1,10 @@
 import {
   type CallToolRequestParams,
   type CallToolResult,
-  ErrorCode,
-  McpError,
   type Tool as McpTool,
-} from "@modelcontextprotocol/sdk/types.js";
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { type Actor, barred } from "../access/actor.ts";
 import { argumentsOf } from "../features/conversations/tools.ts";
@@ -54,7 +54,7 @@ export async function callTool(
   { name, arguments: given = {} }: CallToolRequestParams,
 ): Promise<CallToolResult> {
   const tool = tools.find((candidate) => candidate.name === name);
-  if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool called "${name}".`);
+  if (!tool) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool called "${name}".`);
   try {
     const output = await (name === ASK_AGENT
       ? askEitherWay(context, tool, given)
