@@ -31,5 +31,7 @@ export function readMessage(body: string): unknown {
     return rpcError(ProtocolErrorCode.InvalidRequest, "Send one message in each request.");
   if (!isJSONRPCRequest(message)) return message;
   const { issues } = REQUESTS.get(message.method)?.["~standard"].validate(message) ?? {};
-  return issues ? rpcError(ProtocolErrorCode.InvalidParams, z.prettifyError({ issues }), message.id) : message;
+  return issues
+    ? rpcError(ProtocolErrorCode.InvalidParams, z.prettifyError({ issues }), message.id)
+    : message;
 }
