@@ -4,9 +4,9 @@ import { OUTAGES, type Outage } from "../../src/shared/outages.ts";
 import { CloseCode } from "../../src/shared/sync.ts";
 import { SMALL_BYTES, sendFile } from "../../src/shared/uploads.ts";
 import { suiteNeeding } from "../needs.ts";
-import { ask, newAgent } from "../support/chat.ts";
+import { ask, newAgent, send, turnsOf } from "../support/chat.ts";
 import { NO_DISK, smallDisk } from "../support/disk.ts";
-import { scriptedModel } from "../support/model.ts";
+import { gate, scriptedModel } from "../support/model.ts";
 import { type Caller, newDocument, newDrive, textOf } from "../support/people.ts";
 import { relayTo } from "../support/relay.ts";
 import { NO_WEED, startS3, WEED } from "../support/s3.ts";
@@ -111,6 +111,19 @@ if (onPostgres) {
           '{"email":"a@example.com","password":"not a password"}',
         );
       }));
+
+    test("that is only silence is found out, and the turn that it cut off ends", async () => {
+      const chatId = await newAgent(owner, await newDrive(owner));
+      const half = gate();
+      model.script({ text: "An answer in two halves, of which one comes.", holdMidway: half.opened });
+      const turn = await send(owner, chatId);
+      await turn.next("token");
+      relay.freeze();
+      half.open();
+      await expectOutage(owner, "database_down", "GET /api/me");
+      relay.restore();
+      await expect.poll(() => turnsOf(owner, chatId)).toMatchObject([{ error: { code: "interrupted" } }]);
+    });
 
     test("in the middle of requests fails none with a 500, and keeps all that it acknowledged", async () => {
       const driveId = await newDrive(owner);

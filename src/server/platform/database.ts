@@ -8,6 +8,7 @@ import {
   sql,
 } from "kysely";
 import { makeDataFolder } from "./data-folder.ts";
+import { newSocket } from "./postgres-sockets.ts";
 import type { Settings } from "./settings.ts";
 import { openSqlite, sqliteDialect } from "./sqlite.ts";
 import type { Tables } from "./tables.ts";
@@ -34,7 +35,9 @@ export async function postgresDialect(
   const pool = new pg.Pool({
     connectionString,
     max,
+    stream: () => newSocket(connectionString),
     keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
     // A node that hangs or loses its network in a transaction must not hold its locks for ever.
     idle_in_transaction_session_timeout: idleMs,
   });

@@ -2,6 +2,7 @@ import { LIMITS } from "../../../shared/limits.ts";
 import { overBudget, TurnFailure } from "../../agent/budget.ts";
 import type { Db } from "../../platform/database.ts";
 import { Refusal } from "../../platform/errors.ts";
+import { outageOf } from "../../platform/outages.ts";
 import { Paused } from "./calls.ts";
 import type { OwnKind } from "./kind.ts";
 import { finishRun, type Outcome } from "./lifecycle.ts";
@@ -55,7 +56,7 @@ export async function execute(
   if (error === LOST || signal.reason === LOST) return;
   spent.milliseconds += Date.now() - started;
 
-  if (error === INTERRUPTED)
+  if (error === INTERRUPTED || outageOf(error) === "database_down")
     return logs.append(record.conversationId, (trx, add) => interrupt(trx, add, record, ownKind));
   const { card } = record.progress;
   if (!card) {

@@ -1,14 +1,15 @@
-import { Kysely } from "kysely";
+import { CompiledQuery, Kysely } from "kysely";
 import type { Logger } from "pino";
 import type { Bus } from "../bus.ts";
 import { folderId } from "../data-folder.ts";
 import { type Db, postgresDialect } from "../database.ts";
 import { newId } from "../ids.ts";
+import { sever } from "../postgres-sockets.ts";
 import { repeat } from "../repeat.ts";
 import { hashToken } from "../secrets.ts";
 import type { Settings } from "../settings.ts";
 import { type Mailbox, openMailbox } from "./mailbox.ts";
-import { BEAT_MS, Membership } from "./membership.ts";
+import { BEAT_MS, LEASE_MS, Membership } from "./membership.ts";
 import { NodeRelay } from "./relay.ts";
 
 /** This process, among any others on its database. */
@@ -28,7 +29,13 @@ export async function joinNodes(settings: Settings, bus: Bus, log: Logger): Prom
   if (!databaseUrl) return { id, cluster: () => undefined, leave: async () => {} };
 
   // A connection of its own, so that a queue of requests cannot cost the node its lease.
-  const db: Db = new Kysely({ dialect: await postgresDialect(databaseUrl, { max: 1 }) });
+  const dialect = await postgresDialect(databaseUrl, {
+    max: 1,
+    // Nor can a busy disk: a renewal that a crash loses is made again.
+    onCreateConnection: async (connection) =>
+      void (await connection.executeQuery(CompiledQuery.raw("set synchronous_commit = off"))),
+  });
+  const db: Db = new Kysely({ dialect });
   const cluster = redisUrl ? hashToken(`cluster ${env.COTERIE_SECRET} ${env.COTERIE_S3_BUCKET}`) : null;
   const membership = new Membership(db, { id, folder: folderId(settings), cluster });
   let mailbox: Mailbox | undefined;
@@ -39,7 +46,13 @@ export async function joinNodes(settings: Settings, bus: Bus, log: Logger): Prom
     const wasCutOff = isCutOff;
     const readAt = performance.now();
     isCutOff = true;
-    relay.meet(await membership.renew(relay.sent), readAt);
+    // Counted in beats, so that a pause of this process is not taken for the database's silence.
+    let silentMs = 0;
+    const watching = setInterval(() => {
+      silentMs += BEAT_MS;
+      if (silentMs >= LEASE_MS) sever(databaseUrl);
+    }, BEAT_MS).unref();
+    relay.meet(await membership.renew(relay.sent).finally(() => clearInterval(watching)), readAt);
     isCutOff = false;
     if (wasCutOff && mailbox) relay.repairAll();
   };

@@ -7,6 +7,7 @@ import { runLoop } from "../../../agent/loop.ts";
 import { type Call, callsOf, type Entry, modelName, type Result, textOf } from "../../../agent/transcript.ts";
 import type { Db } from "../../../platform/database.ts";
 import { notFound, Refusal } from "../../../platform/errors.ts";
+import { outageOf } from "../../../platform/outages.ts";
 import { loadEntries } from "../../conversations/history.ts";
 import type { OwnKind } from "../../conversations/kind.ts";
 import type { Add } from "../../conversations/log.ts";
@@ -222,6 +223,8 @@ class Reply {
     );
     clearTimeout(timer);
     signal.throwIfAborted();
+    // The reply is queued again, and needs no apology.
+    if (outageOf(failure) === "database_down") throw failure;
     const content = wordsOf(this.#entries).replaceAll("\0", "").toWellFormed();
     await this.#commit(async ({ db, studyId }, add, asker) => {
       const posting = { studyId, roomId: record.conversationId, id: record.id, run: record };
