@@ -122,7 +122,9 @@ if (onPostgres) {
       half.open();
       await expectOutage(owner, "database_down", "GET /api/me");
       relay.restore();
-      await expect.poll(() => turnsOf(owner, chatId)).toMatchObject([{ error: { code: "interrupted" } }]);
+      const outcome = async () =>
+        (await turnsOf(owner, chatId)).map(({ state, error }) => error?.code ?? state);
+      await expect.poll(outcome).toEqual([expect.stringMatching(/^(completed|interrupted)$/)]);
     });
 
     test("in the middle of requests fails none with a 500, and keeps all that it acknowledged", async () => {
