@@ -3,29 +3,29 @@ import { sql } from "kysely";
 import type { Db } from "../platform/database.ts";
 import { type Entry, entriesInOrder } from "./log.ts";
 
-/** Keeps other nodes from adding to these logs until the transaction ends. One order for all rules out deadlock. */
-export async function lockLogs(trx: Db, documentIds: string[]): Promise<void> {
-  await sql`select pg_advisory_xact_lock(1, key) from (
-    select distinct hashtext(id) as key from unnest(${documentIds}::text[]) as id order by key
-  ) as keys`.execute(trx);
+export interface Position {
+  id: string;
+  /** The last entry that this node has. */
+  seq: number;
+  /** Keeps other nodes from adding to the log until the transaction ends. */
+  lock?: boolean;
+  /** Edits to add at its end. Typing merges with whatever came before it, so it need not have seen that. */
+  typed?: Uint8Array | undefined;
 }
 
-/** The entries that follow each document's `seq`, in order. A document that has none is left out. */
-export async function entriesAfter(
-  db: Db,
-  known: { id: string; seq: number }[],
-): Promise<Map<string, Entry[]>> {
-  // A row without edits stands for entries that have been compacted.
-  const { rows } = await sql<{ id: string } & (Entry | { edits: null })>`
-    with known as (
-      select * from unnest(${known.map(({ id }) => id)}::text[], ${known.map(({ seq }) => seq)}::int[]) as known (id, seq)
-    )
-    select id, log.seq, at, kind, edits from known
-      join "documentLog" as log on log."documentId" = id and log.seq > known.seq
-    union all
-    select id, "lastSeq", null, null, null from known
-      join "documentSegments" on "documentId" = id and "lastSeq" > known.seq
-    order by 2`.execute(db);
+/**
+ * Gives the entries that follow each position, in order, leaving out a document that has none. An entry that was
+ * `typed` may come back without its edits.
+ */
+export async function exchangeEntries(db: Db, known: Position[]): Promise<Map<string, Entry[]>> {
+  // A row whose edits are null stands for entries that have been compacted.
+  const { rows } = await sql<{ id: string } & (Entry | { edits: null })>`select * from "exchangeEntries"(
+    ${known.map(({ id }) => id)},
+    ${known.map(({ seq }) => seq)},
+    ${known.map(({ lock, typed }) => Boolean(lock || typed))},
+    ${known.map(({ typed }) => typed ?? null)},
+    ${Date.now()}
+  )`.execute(db);
   const found = new Map<string, Entry[]>();
   const compacted = new Set<string>();
   for (const row of rows) {

@@ -99,10 +99,21 @@ export class Room {
     peer.send(frames(requestMessage(this.state.doc)));
   }
 
-  /** Applies entries that other nodes have saved. Only while memory is not ahead of the disk. */
+  /** The last entry that is on disk as well as in memory. */
+  get savedSeq(): number {
+    return this.state.seq - Number(this.#entry !== undefined);
+  }
+
+  /** Applies the entries that follow `savedSeq`. If the room has an entry of its own, it is now among them. */
   absorb(entries: Entry[]): void {
+    this.state.seq = this.savedSeq;
     const update = this.state.updateFrom(() => replay(this.loaded, entries));
     if (update) this.#unsent.push(update);
+  }
+
+  /** Whether a client is sending all that it has, which may include what it has seen on another node. */
+  get isCatchingUp(): boolean {
+    return this.#taken.some(({ message }) => message.type === "edit" && message.catchUp);
   }
 
   /** Takes what has arrived for the next commit, and says whether any of it is an edit. */
@@ -151,10 +162,12 @@ export class Room {
         const { writable } = peer;
         const clocks =
           writable && message.clients.map((client) => [client, Y.getState(state.doc.store, client)] as const);
+        const sizeBefore = state.size;
         const { changed, complete } = state.apply(edit, message.clients);
         if (writable)
           for (const [client, from] of clocks ?? []) checkAdditions(state.doc, client, from, writable);
-        if (state.size > LIMITS.documentChars) throw new TooLarge();
+        // Two nodes together can take it past the limit, and it must then be possible to shorten it.
+        if (state.size > Math.max(LIMITS.documentChars, sizeBefore)) throw new TooLarge();
         // What even a catch-up leaves hanging, its sender cannot show either.
         if (!complete && !message.catchUp) lacking.add(peer);
         if (changed) edits.push(edit);

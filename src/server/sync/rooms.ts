@@ -4,7 +4,7 @@ import { CloseCode } from "../../shared/sync.ts";
 import type { Bus } from "../platform/bus.ts";
 import type { Db } from "../platform/database.ts";
 import { outageOf } from "../platform/outages.ts";
-import { entriesAfter, lockLogs } from "./elsewhere.ts";
+import { exchangeEntries } from "./elsewhere.ts";
 import { followOtherNodes } from "./follow.ts";
 import { appendEntries, compact, loadState } from "./log.ts";
 import { type Held, OpenRooms } from "./open-rooms.ts";
@@ -16,6 +16,9 @@ type Last<T> = (trx: Db, result: T) => Promise<void>;
 const GATHER_MS = 15;
 /** The log is compacted once it outgrows this and half the snapshot, so storage stays linear in the edits. */
 const COMPACT_BYTES = 64 * 1024;
+
+const entriesOf = (rooms: Room[]): Parameters<typeof appendEntries>[1] =>
+  rooms.flatMap(({ id, entry }) => (entry ? { documentId: id, ...entry } : []));
 
 /** The one queue in which rooms' edits are committed before anyone sees them. */
 export class Rooms {
@@ -58,14 +61,17 @@ export class Rooms {
     return { room, release: () => (room.isBusy ? void this.flush().then(release) : release()) };
   }
 
-  /** A room that is ahead of the disk holds its log's lock, and so has everything already. */
-  async #catchUp(db: Db, rooms: Room[]): Promise<void> {
+  /** Reads what other nodes have added. A room that is in the middle of a commit does so with its next. */
+  async #catchUp(db: Db, rooms: Room[], { lock = false } = {}): Promise<void> {
     if (!this.#bus.isShared || rooms.length === 0) return;
-    const known = rooms.map(({ id, state }) => ({ id, seq: state.seq }));
-    const found = await entriesAfter(db, known);
+    const found = await exchangeEntries(
+      db,
+      rooms.map(({ id, savedSeq }) => ({ id, seq: savedSeq, lock })),
+    );
     for (const room of rooms) {
       const entries = found.get(room.id);
-      if (entries && !room.ahead) room.absorb(entries);
+      if (entries && room.ahead) room.isBehind = true;
+      else if (entries) room.absorb(entries);
     }
   }
 
@@ -84,9 +90,23 @@ export class Rooms {
    * `room.edit` is saved with whatever else it writes. `last` ends the transaction, once the edit is stored.
    */
   write<T>(id: string, work: (room: Room, trx: Db) => Promise<T>, last?: Last<T>): Promise<T> {
-    return this.#exclusively(id, (room) =>
-      this.#commit([room], new Set([room]), (trx) => work(room, trx), last),
-    );
+    return this.#exclusively(id, async (room) => {
+      try {
+        const result = await this.#db.transaction().execute(async (trx) => {
+          await this.#catchUp(trx, [room], { lock: true });
+          const value = await work(room, trx);
+          await appendEntries(trx, entriesOf([room]));
+          await last?.(trx, value);
+          return value;
+        });
+        this.#publish([room]);
+        return result;
+      } catch (error) {
+        if (room.ahead) this.#discard(room, error);
+        else this.schedule(room);
+        throw error;
+      }
+    });
   }
 
   /** Runs `work` on a room, after the edits that have arrived are committed and before any others are. */
@@ -125,49 +145,32 @@ export class Rooms {
     for (const room of this.#waiting) if (this.#discarded.has(room)) this.#discard(room);
     const rooms = [...this.#waiting];
     this.#waiting.clear();
-    const edited = new Set(rooms.filter((room) => room.take()));
+    const edited = rooms.filter((room) => room.take());
     try {
-      await this.#commit(rooms, edited, async (trx) => {
-        for (const room of edited) await room.stage(() => loadState(trx, room.id));
-      });
+      // Otherwise a client could be credited with what others typed on another node.
+      await this.#catchUp(
+        this.#db,
+        edited.filter((room) => room.isCatchingUp),
+      );
+      for (const room of edited) await room.stage(() => loadState(this.#db, room.id, room.savedSeq));
+      await this.#save(rooms);
+      this.#publish(rooms);
     } catch (err) {
       this.#log.error({ err }, "Edits could not be saved; their editors will send them again");
       for (const room of rooms) this.#discard(room, err);
     }
   }
 
-  /** Saves what `change` does to the `edited` rooms in one transaction, and only then shows `rooms`' news. */
-  async #commit<T>(
-    rooms: Room[],
-    edited: Set<Room>,
-    change: (trx: Db) => Promise<T>,
-    last?: Last<T>,
-  ): Promise<T> {
-    const ids = [...edited].map(({ id }) => id);
-    const save = async (trx: Db): Promise<T> => {
-      if (this.#bus.isShared && ids.length > 0) await lockLogs(trx, ids);
-      const behind = rooms.filter((room) => room.isBehind || edited.has(room));
-      for (const room of behind) room.isBehind = false;
-      await this.#catchUp(trx, behind);
-      const result = await change(trx);
-      await appendEntries(
-        trx,
-        rooms.flatMap(({ id, entry }) => (entry ? { documentId: id, ...entry } : [])),
-      );
-      await last?.(trx, result);
-      return result;
-    };
-    try {
-      const result = await (ids.length > 0 ? this.#db.transaction().execute(save) : save(this.#db));
-      this.#publish(rooms);
-      return result;
-    } catch (error) {
-      for (const room of rooms) {
-        if (room.ahead) this.#discard(room, error);
-        else this.schedule(room);
-      }
-      throw error;
-    }
+  /** Saves what has been typed in all these rooms in one transaction, and takes in what other nodes have. */
+  async #save(rooms: Room[]): Promise<void> {
+    const due = rooms.filter((room) => room.entry || room.isBehind);
+    if (due.length === 0) return;
+    if (!this.#bus.isShared)
+      return this.#db.transaction().execute((trx) => appendEntries(trx, entriesOf(due)));
+    for (const room of due) room.isBehind = false;
+    const known = due.map(({ id, savedSeq, entry }) => ({ id, seq: savedSeq, typed: entry?.edits }));
+    const found = await exchangeEntries(this.#db, known);
+    for (const room of due) room.absorb(found.get(room.id) ?? []);
   }
 
   #publish(rooms: Room[]): void {

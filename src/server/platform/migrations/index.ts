@@ -7,6 +7,7 @@ import { primary } from "./columns.ts";
 import { conversations } from "./conversations.ts";
 import { documents } from "./documents.ts";
 import { embeddings } from "./embeddings.ts";
+import { exchange } from "./exchange.ts";
 import { files } from "./files.ts";
 import { hygiene } from "./hygiene.ts";
 import { identities } from "./identities.ts";
@@ -48,6 +49,7 @@ const MIGRATIONS: Record<string, (db: Db) => Promise<void>> = {
   nodes,
   identities,
   claims,
+  exchange,
 };
 
 export const isKnownMigration = (name: string): boolean => Object.hasOwn(MIGRATIONS, name);
