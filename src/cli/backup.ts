@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import type { Counts, Watcher } from "../server/backup/archive.ts";
-import { readSettings } from "../server/platform/settings.ts";
 import { counted } from "../shared/transfer.ts";
+import { checkedSettings } from "./settings.ts";
 import { megabytes, print, withProgress } from "./terminal.ts";
 
 interface Options {
@@ -30,7 +30,7 @@ async function watched<T>(verb: string, work: (watcher: Watcher) => Promise<T>):
 
 export async function backUp(name: string, options: Options & { allowMissing?: boolean }): Promise<void> {
   const server = await import("../server/backup/backup.ts");
-  const [file, settings] = [resolve(name), readSettings(options.data, process.env)];
+  const [file, settings] = [resolve(name), await checkedSettings(options.data)];
   const { allowMissing } = options;
   const made = await watched("Copied", (watcher) =>
     server.backUp(settings, file, { ...watcher, allowMissing }),
@@ -53,7 +53,7 @@ export async function backUp(name: string, options: Options & { allowMissing?: b
 
 export async function restore(name: string, options: Options & { newSecret?: boolean }): Promise<void> {
   const server = await import("../server/backup/restore.ts");
-  const [file, settings] = [resolve(name), readSettings(options.data, process.env)];
+  const [file, settings] = [resolve(name), await checkedSettings(options.data)];
   const { newSecret } = options;
   const done = await watched("Restored", (watcher) =>
     server.restore(settings, file, { ...watcher, newSecret }),

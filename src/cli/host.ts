@@ -2,9 +2,11 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { readSettings } from "../server/platform/settings.ts";
 
 import { backUp, restore } from "./backup.ts";
+import { checkedSettings } from "./settings.ts";
 import { pipedSecret, print } from "./terminal.ts";
 
 const DRAIN_MS = 20_000;
+const SIGNALS = ["SIGINT", "SIGTERM"];
 
 const dataOption = (): Option => new Option("--data <dir>", "the data folder").default("./coterie-data");
 
@@ -15,7 +17,7 @@ function parsePort(value: string): number {
 
 async function serve({ data, host, port }: { data: string; host: string; port: number }): Promise<void> {
   const { startServer } = await import("../server/main.ts");
-  const settings = readSettings(data, process.env);
+  const settings = await checkedSettings(data);
   const server = await startServer(settings, { host, port }).catch((error: NodeJS.ErrnoException) => {
     throw error.code === "EADDRINUSE"
       ? new Error(`Port ${port} is in use. Choose another with --port.`)
@@ -23,19 +25,24 @@ async function serve({ data, host, port }: { data: string; host: string; port: n
   });
   let isStopping = false;
   const stop = (): void => {
-    if (isStopping) process.exit(1);
+    if (isStopping) return;
     isStopping = true;
-    const notice = "Waiting for requests and agents' turns to finish. Another signal stops at once.";
-    setTimeout(() => console.error(notice), 1000);
+    // Not at once: under `npm start` one Ctrl+C can arrive twice, from the terminal and from npm.
+    setTimeout(() => {
+      for (const signal of SIGNALS) process.on(signal, () => process.exit(1));
+      console.error("Waiting for requests and agents' turns to finish. Another signal stops at once.");
+    }, 1000);
     // Past this, something that will not answer is being waited for. Nothing that was acknowledged is at risk.
     setTimeout(() => process.exit(1), DRAIN_MS + 5000);
     void server.close(DRAIN_MS).then(() => process.exit());
   };
-  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, stop);
+  for (const signal of SIGNALS) process.on(signal, stop);
   const setup = server.setupUrl
     ? `\n\nOpen this one-time link to create the admin:\n\n  ${server.setupUrl}\n`
     : "";
-  console.log(`Coterie is running at ${server.url} with its data in ${settings.dataDir}${setup}`);
+  const files = settings.env.COTERIE_S3_BUCKET ? `the bucket ${settings.env.COTERIE_S3_BUCKET}` : undefined;
+  const places = new Set([settings.databaseUrl ? "PostgreSQL" : settings.dataDir, files ?? settings.dataDir]);
+  console.log(`Coterie is running at ${server.url} with its data in ${[...places].join(" and ")}${setup}`);
 }
 
 async function addUser({

@@ -8,6 +8,7 @@ import { parseInput } from "./features/operation.ts";
 import { type Db, exclusively, isoTime, openDatabase } from "./platform/database.ts";
 import { migrate } from "./platform/migrations/index.ts";
 import type { Settings } from "./platform/settings.ts";
+import { checkDatabase } from "./preflight.ts";
 
 const NewUser = z.object({
   email: Email,
@@ -17,6 +18,7 @@ const NewUser = z.object({
 });
 
 async function withDatabase<T>(settings: Settings, work: (db: Db) => Promise<T>): Promise<T> {
+  await checkDatabase(settings);
   const db = await openDatabase(settings);
   try {
     await migrate(db);

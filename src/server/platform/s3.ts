@@ -31,6 +31,8 @@ export function serverS3(env: Environment): S3Access {
 }
 
 export async function s3Client({ endpoint, region, keys }: S3Access): Promise<S3> {
+  // On Node 20 it would put nine lines about its own future versions among the log's JSON.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const { S3 } = await import("@aws-sdk/client-s3");
   return new S3({
     endpoint,
