@@ -27,7 +27,7 @@ test.each([
   ["{", 400, "The body is not valid JSON."],
   ["[]", 400, "The body must be a JSON object."],
   ['{"name": " "}', 400, "name: must not be empty"],
-  [`{"name": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 400, expect.stringMatching(/^name: /)],
+  [`{"name": ${"[".repeat(100_000)}${"]".repeat(100_000)}}`, 400, expect.stringContaining("nested at most")],
   [" ".repeat(LIMITS.messageBytes + 1), 413, expect.stringContaining("at most")],
 ])("a bad body gets a clear error (%#)", async (body, status, message) => {
   const response = await fetch(`${url}/api/drives`, { method: "POST", headers: owner.headers, body });

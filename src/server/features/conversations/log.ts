@@ -43,6 +43,11 @@ export class ConversationLogs {
     slot.waiting++;
     const result = slot.tail.then(() => work(slot.channel, slot));
     const release = (): void => {
+      // Once stored, or ended by another node, the text needs no checkpoint.
+      if (!slot.channel.pending) {
+        clearTimeout(slot.checkpoint);
+        slot.checkpoint = undefined;
+      }
       if (--slot.waiting === 0 && slot.channel.watchers.size === 0 && !slot.checkpoint)
         this.#slots.delete(id);
     };
@@ -120,8 +125,6 @@ export class ConversationLogs {
         await storeEvents(trx, id, added.slice(stored), channel.ownerId !== null);
         return value;
       });
-      clearTimeout(slot.checkpoint);
-      slot.checkpoint = undefined;
       for (const logged of added) channel.showStored(logged);
       const { seq, ownerId } = channel;
       if (added.length > 0) bus.tellOthers("appended", { conversationId: id, seq });

@@ -31,13 +31,15 @@ export async function requireFiles(
 
 async function describeFiles(context: Context, fileIds: string[]): Promise<FileDetails[]> {
   const ids = (await requireFiles(context, fileIds, "viewer")).map(({ id }) => id);
+  // The state comes first, so that a file which is said to be indexed has what indexing found.
+  const items = await describeItems(context, ids);
   const rows = await context.db
     .selectFrom("fileInfo")
     .select(["pageId", "metadata"])
     .where("pageId", "in", ids)
     .execute();
   const metadata = new Map<string, FileMetadata>(rows.map((row) => [row.pageId, JSON.parse(row.metadata)]));
-  return (await describeItems(context, ids)).flatMap(({ file, ...item }) =>
+  return items.flatMap(({ file, ...item }) =>
     file ? { ...item, file, metadata: metadata.get(item.id) ?? {} } : [],
   );
 }

@@ -25,7 +25,7 @@ export async function describeItems(
   const { db, actor, turn } = context;
   const items = new Map<string, LibraryItem>();
   for (const ids of inBatches(pageIds)) {
-    const [pages, infos, tagRows] = await Promise.all([
+    const [pages, infos] = await Promise.all([
       selectPages(db)
         .select((eb) => [
           eb.selectFrom("users").select("name").whereRef("users.id", "=", "pages.createdBy").as("person"),
@@ -36,8 +36,10 @@ export async function describeItems(
         .where(visible(actor.rights))
         .execute(),
       db.selectFrom("fileInfo").selectAll().where("pageId", "in", ids).execute(),
-      db.selectFrom("fileTags").select(["pageId", "tag"]).where("pageId", "in", ids).orderBy("tag").execute(),
     ]);
+    // After the states, so that a file which is said to be described has its tags.
+    const tags = db.selectFrom("fileTags").select(["pageId", "tag"]).where("pageId", "in", ids);
+    const tagRows = await tags.orderBy("tag").execute();
     turn?.read(pages.map(({ scopeId }) => scopeId));
     const facts = new Map(infos.map((info) => [info.pageId, factsOf(info)]));
     for (const { pageId, tag } of tagRows) facts.get(pageId)?.tags.push(tag);
