@@ -8,7 +8,8 @@ import { join as joinWorkspace, keyOf, newDrive, type Person } from "../test/sup
 import { CLI, serverProcess } from "../test/support/process.ts";
 import { downloadedHash, uploadInTwoGoes, writeNoise } from "../test/support/resumed-upload.ts";
 import { NO_WEED, startS3, WEED } from "../test/support/s3.ts";
-import { percentile, type Row } from "./results.ts";
+import { forgetPeak, megabytes } from "./memory.ts";
+import { against, percentile, type Row } from "./results.ts";
 import { startCoterie } from "./servers.ts";
 
 const SCALE = Number(process.env.BENCH_SCALE ?? 1);
