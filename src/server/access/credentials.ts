@@ -1,6 +1,7 @@
 import type { Bus, Topics } from "../platform/bus.ts";
 import type { Db } from "../platform/database.ts";
 import { Refusal } from "../platform/errors.ts";
+import { prepared } from "../platform/prepared.ts";
 import { hashToken, newToken } from "../platform/secrets.ts";
 import type { Actor, KeyScope } from "./actor.ts";
 import { loadRights } from "./rights.ts";
@@ -36,21 +37,29 @@ export async function memberActor(db: Db, userId: string): Promise<Actor> {
   );
 }
 
+const userOfKey = prepared((db, tokenHash: string) =>
+  db
+    .selectFrom("users")
+    .innerJoin("apiKeys", "apiKeys.userId", "users.id")
+    .select(["users.id", "users.name", "scopes", "apiKeys.id as keyId"])
+    .where("tokenHash", "=", tokenHash),
+);
+
+const userOfSession = prepared((db, tokenHash: string, now: number) =>
+  db
+    .selectFrom("users")
+    .innerJoin("sessions", "sessions.userId", "users.id")
+    .select(["users.id", "users.name"])
+    .where("tokenHash", "=", tokenHash)
+    .where("expiresAt", ">", now),
+);
+
 export async function authenticate(db: Db, { kind, token }: Credential): Promise<Actor | undefined> {
-  const users = db.selectFrom("users").select(["users.id", "users.name"]);
   if (kind === "key") {
-    const key = await users
-      .innerJoin("apiKeys", "apiKeys.userId", "users.id")
-      .select(["scopes", "apiKeys.id as keyId"])
-      .where("tokenHash", "=", hashToken(token))
-      .executeTakeFirst();
+    const [key] = await userOfKey(db, hashToken(token));
     return key && { ...(await actorOf(db, key, JSON.parse(key.scopes))), keyId: key.keyId };
   }
-  const user = await users
-    .innerJoin("sessions", "sessions.userId", "users.id")
-    .where("tokenHash", "=", hashToken(token))
-    .where("expiresAt", ">", Date.now())
-    .executeTakeFirst();
+  const [user] = await userOfSession(db, hashToken(token), Date.now());
   return user && actorOf(db, user);
 }
 

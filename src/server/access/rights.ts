@@ -2,6 +2,7 @@ import { type Expression, type SqlBool, sql } from "kysely";
 import type { Abilities, Role } from "../../shared/pages.ts";
 import type { Db } from "../platform/database.ts";
 import { notFound, Refusal } from "../platform/errors.ts";
+import { prepared } from "../platform/prepared.ts";
 
 /** The role held in each scope. A scope is a drive, or a restricted page with the pages under it. */
 export type Rights = ReadonlyMap<string, Role>;
@@ -27,9 +28,11 @@ function holdings(db: Db) {
   return db.selectFrom(granted.unionAll(shared).as("holdings")).selectAll();
 }
 
+const holdingsOf = prepared((db, userId: string) => holdings(db).where("userId", "=", userId));
+
 export async function loadRights(db: Db, userId: string): Promise<Rights> {
   const rights = new Map<string, Role>();
-  for (const { scopeId, role } of await holdings(db).where("userId", "=", userId).execute()) {
+  for (const { scopeId, role } of await holdingsOf(db, userId)) {
     if (!atLeast(rights.get(scopeId), role)) rights.set(scopeId, role);
   }
   return rights;

@@ -3,6 +3,7 @@ import type { Page, PageSummary, PageType, Role } from "../../../shared/pages.ts
 import { abilities, type Rights, requireRole } from "../../access/rights.ts";
 import { type Db, inBatches, isoTime } from "../../platform/database.ts";
 import { notFound, Refusal } from "../../platform/errors.ts";
+import { prepared } from "../../platform/prepared.ts";
 import type { Tables } from "../../platform/tables.ts";
 import type { Context } from "../operation.ts";
 
@@ -94,12 +95,7 @@ export function summarize(rights: Rights, row: PageRow): PageSummary {
 
 export type Ancestor = Pick<Tables["pages"], "id" | "parentId" | "scopeId" | "title" | "type" | "trashedAt">;
 
-/** For each page, everything above it from the top down, whoever may see it. */
-export async function lineages(
-  db: Db,
-  pages: { id: string; parentId: string | null }[],
-): Promise<Map<string, Ancestor[]>> {
-  const known = new Map<string, Ancestor>();
+const selfAndAbove = prepared((db, ...parentIds: string[]) => {
   const columns = [
     "pages.id",
     "pages.parentId",
@@ -108,19 +104,27 @@ export async function lineages(
     "pages.type",
     "pages.trashedAt",
   ] as const;
+  return db
+    .withRecursive("above", (query) =>
+      query
+        .selectFrom("pages")
+        .select(columns)
+        .where("id", "in", parentIds)
+        .union(query.selectFrom("above").innerJoin("pages", "pages.id", "above.parentId").select(columns)),
+    )
+    .selectFrom("above")
+    .selectAll()
+    .$castTo<Ancestor>();
+});
+
+/** For each page, everything above it from the top down, whoever may see it. */
+export async function lineages(
+  db: Db,
+  pages: { id: string; parentId: string | null }[],
+): Promise<Map<string, Ancestor[]>> {
+  const known = new Map<string, Ancestor>();
   for (const parentIds of inBatches([...new Set(pages.flatMap((page) => page.parentId ?? []))])) {
-    const rows = await db
-      .withRecursive("above", (query) =>
-        query
-          .selectFrom("pages")
-          .select(columns)
-          .where("id", "in", parentIds)
-          .union(query.selectFrom("above").innerJoin("pages", "pages.id", "above.parentId").select(columns)),
-      )
-      .selectFrom("above")
-      .selectAll()
-      .$castTo<Ancestor>()
-      .execute();
+    const rows = await selfAndAbove(db, ...parentIds);
     for (const row of rows) known.set(row.id, row);
   }
   const above = (parentId: string | null): Ancestor[] => {

@@ -1,8 +1,10 @@
 import { setImmediate } from "node:timers/promises";
+import { sql } from "kysely";
 import type { Logger } from "pino";
 import type { Bus } from "../../platform/bus.ts";
 import { type Db, exclusively, inBatches, isPostgres } from "../../platform/database.ts";
 import { outageOf } from "../../platform/outages.ts";
+import { prepared } from "../../platform/prepared.ts";
 import type { Settings } from "../../platform/settings.ts";
 import type { Tables } from "../../platform/tables.ts";
 import type { Batch } from "./indexing.ts";
@@ -13,6 +15,8 @@ import { Threads } from "./threads.ts";
 const REST_MS = { min: 1000, whileTyping: 5000, max: 15_000 };
 const TIDY_PAGES = 2000;
 const FAR_BEHIND = { pages: 2000, checkMs: 100 };
+
+const anyStale = prepared((db) => db.selectFrom("stale").select("id").limit(sql.lit(1)));
 
 /** Takes indexed rows out of `stale`, unless they were marked again meanwhile, and dates their pages. */
 function acknowledge(db: Db, done: Tables["stale"][]): Promise<void> {
@@ -81,8 +85,7 @@ export class SearchIndex {
 
   /** Resolves once all that was committed before is indexed, but for typing in long documents. */
   async catchUp(): Promise<void> {
-    if (this.#checked && !(await this.#db.selectFrom("stale").select("id").limit(1).executeTakeFirst()))
-      return;
+    if (this.#checked && (await anyStale(this.#db)).length === 0) return;
     this.#next ??= this.#running.then(() => {
       this.#next = undefined;
       const pass = this.#pass().catch((error: unknown) => {
